@@ -1,0 +1,1 @@
+bowhead_library(base PUBLIC fmt::fmt PRIVATE OpenSSL::Crypto PkgConfig::sodium Boost::headers)

@@ -1,0 +1,1 @@
+bowhead_library(node PUBLIC bowhead_pacemaker bowhead_storage)
