@@ -13,8 +13,11 @@ if(BOWHEAD_TESTS)
 endif()
 
 # Each folder may include only those before it.
-foreach(folder base proto config consensus pacemaker storage network node node/runtime sim cli tests)
+foreach(folder base proto config consensus pacemaker storage network client inspect node
+               node/runtime sim cli tests benchmarks fuzz)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/packaging.cmake OPTIONAL)
