@@ -10,6 +10,8 @@
 namespace bowhead {
 
 void ToProto(const BlockRef& ref, v1::Reference* out);
+void ToProto(const BlockHeader& header, v1::BlockHeader* out);
+void ToProto(const SkipHeader& header, v1::SkipHeader* out);
 void ToProto(const Signed& message, v1::Signed* out);
 void ToProto(const Evidence& evidence, v1::Evidence* out);
 void ToProto(const CommitterState& state, v1::CommitterState* out);

@@ -28,6 +28,9 @@ struct Commit {
 };
 using CommitPtr = std::shared_ptr<const Commit>;
 
+// The floor that a committed leader of this round sets.
+Round FloorUnder(const Chain& chain, Round leader);
+
 // Covers the index, the timestamp and the blocks. The first commit follows the chain id.
 Digest CommitDigest(const Digest& previous, const Commit& commit);
 

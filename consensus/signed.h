@@ -46,6 +46,8 @@ struct Signed {
   Round first_round() const { return skip() != nullptr ? skip()->anchor.round + 1 : top.round; }
   // The block that it stands for in one of those rounds.
   BlockRef At(Round round) const;
+  // For messages to the operator.
+  std::string Name() const;
 };
 using SignedPtr = std::shared_ptr<const Signed>;
 
@@ -64,6 +66,12 @@ struct Evidence {
 bool Conflict(const Signed& one, const Signed& other);
 
 using Signer = std::function<Signature(const Digest&)>;
+
+// Derives the digest and `top`. `encoded` must be an encoding of `header`.
+Signed Assemble(const Chain& chain, std::variant<BlockHeader, SkipHeader> header,
+                std::string encoded);
+// The most bytes that a header takes in a committee of this size.
+size_t HeaderBytesMax(const Chain& chain);
 
 // Neither checks what it signs. The first hashes the payload, and sets `payload_digest`.
 Parcel SignBlock(const Chain& chain, BlockHeader header, Payload payload, const Signer& sign);

@@ -72,6 +72,7 @@ struct Rule {
 
 struct RuleCard {
   std::string_view name;
+  std::string_view alias;
   // The committees that the rule allows, as its paper states it.
   std::string_view bound;
   // The rule's own parameter, or empty and null.
