@@ -1,0 +1,2 @@
+bowhead_library(network PUBLIC bowhead_consensus PkgConfig::grpc
+                        PRIVATE spdlog::spdlog OpenSSL::Crypto)
