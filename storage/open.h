@@ -17,13 +17,19 @@ void CreateStore(const std::filesystem::path& directory, const PublicKey& owner)
 struct OpenedStore {
   // Formatted, and locked against other processes.
   std::unique_ptr<Engine> engine;
-  // If not empty: why the store was replaced by an empty, suspect one.
+  // If not empty: what was lost, and what was done about it. The store is then suspect.
   std::string loss;
 };
 
 // Binds a new key's store to the chain. A missing store is created, and a damaged one is first
-// moved aside. Throws Error if another process has the store open.
+// moved aside. Throws UsageError, and changes nothing, if the store has another format, chain or
+// owner. Throws Error if another process has the store open.
 OpenedStore OpenStore(const std::filesystem::path& directory, const Chain& chain, ValidatorId owner,
                       uint64_t retain_bytes);
+
+// Opens a stopped node's store and changes no file. Null if the store has yet to be started. Throws
+// like OpenStore, and StoreDamage.
+std::unique_ptr<const Engine> OpenStoreToRead(const std::filesystem::path& directory,
+                                              const Chain& chain, ValidatorId owner);
 
 }  // namespace bowhead

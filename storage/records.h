@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "consensus/commit.h"
@@ -47,6 +48,11 @@ struct Extent {
   CommitIndex first_commit{1};
 
   bool operator==(const Extent&) const = default;
+};
+
+struct Consumer {
+  std::string name;
+  CommitIndex acknowledged;
 };
 
 struct Recovered {

@@ -12,11 +12,6 @@
 
 namespace bowhead {
 
-struct Consumer {
-  std::string name;
-  CommitIndex acknowledged;
-};
-
 // One validator's DAG and ledger on disk; docs/storage.md gives the format. The const methods may
 // be called from any thread, and the others from one. A storage failure throws Error.
 class Store {
@@ -47,6 +42,10 @@ class Store {
 
   // Makes the consumer hold back the commits above `index`; never lowers what it acknowledged.
   // Throws InvalidInput for a bad name or too many consumers. Both are synced.
+  //
+  // A new consumer starts no lower than the first commit held. One that was dropped, or passed by
+  // an adopted checkpoint, stays listed at its old index so that it learns of the gap, and holds
+  // nothing back until it acknowledges the gap.
   void Acknowledge(const std::string& consumer, CommitIndex index);
   // Returns whether there was such a consumer.
   bool RemoveConsumer(const std::string& consumer);

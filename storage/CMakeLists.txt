@@ -1,0 +1,2 @@
+bowhead_library(storage SUBFOLDERS rocks PUBLIC bowhead_consensus
+                PRIVATE PkgConfig::rocksdb Threads::Threads)
