@@ -1,0 +1,1 @@
+bowhead_library(inspect PUBLIC bowhead_consensus PRIVATE nlohmann_json::nlohmann_json)
