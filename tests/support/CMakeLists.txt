@@ -1,0 +1,1 @@
+bowhead_library(test_support PUBLIC bowhead_consensus)
