@@ -6,11 +6,43 @@
 
 #include "base/limits.h"
 
+#ifdef __x86_64__
+#include <nmmintrin.h>
+
+#include <cstring>
+
+// RocksDB takes a CRC32C of each payload twice, for the log and for the blob file. Debian's build
+// does so in software, which costs more than all the rest of storing it. The dynamic linker prefers
+// this definition to the library's; it is weak, so a static RocksDB keeps its own.
+namespace rocksdb::crc32c {
+
+[[gnu::weak, gnu::target("sse4.2")]] uint32_t Extend(uint32_t crc, const char* data, size_t size) {
+  uint64_t state = ~crc;
+  for (uint64_t word = 0; size >= sizeof word; data += sizeof word, size -= sizeof word) {
+    std::memcpy(&word, data, sizeof word);
+    state = _mm_crc32_u64(state, word);
+  }
+  for (; size > 0; ++data, --size) state = _mm_crc32_u8(state, *data);
+  return ~static_cast<uint32_t>(state);
+}
+
+}  // namespace rocksdb::crc32c
+#endif
+
 namespace bowhead {
 namespace {
 
 using limits::kKiB;
 using limits::kMiB;
+
+// Failures reach us as statuses. RocksDB's own log file would abort Debian's build on a full disk.
+class NoLog final : public rocksdb::Logger {
+ public:
+  NoLog() : Logger(rocksdb::HEADER_LEVEL) {}
+
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
 
 // Both tables are read rarely and in key order, and the kernel caches their files.
 rocksdb::ColumnFamilyOptions CommonOptions(const std::shared_ptr<rocksdb::Cache>& cache) {
@@ -62,9 +94,7 @@ rocksdb::DBOptions DatabaseOptions() {
 
   options.max_manifest_file_size = 4 * kMiB;
   options.manifest_preallocation_size = 64 * kKiB;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.max_log_file_size = kMiB;
-  options.keep_log_file_num = 3;
+  options.info_log = std::make_shared<NoLog>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   return options;

@@ -71,7 +71,7 @@ class RocksEngine final : public Engine {
   ~RocksEngine() override {
     if (!reclaimer_) return;
     // Closing does not sync. If this fails, no more is lost than by a power loss.
-    db_->SyncWAL().PermitUncheckedError();
+    if (failure_.ok()) db_->SyncWAL().PermitUncheckedError();
     db_->DisableManualCompaction();
     rocksdb::CancelAllBackgroundWork(db_.get());
   }
@@ -89,7 +89,8 @@ class RocksEngine final : public Engine {
     // Unlike a later SyncWAL, this shows readers nothing before it is durable.
     rocksdb::WriteOptions options;
     options.sync = sync;
-    Check(db_->Write(options, &batch_), "write to");
+    if (failure_.ok()) failure_ = db_->Write(options, &batch_);
+    Check(failure_, "write to");
     if (sync) synced_->Set(sequence());
     reclaimer_->OnWrite(changes, batch_.GetDataSize());
     if (batch_.GetDataSize() > kBufferKeptBytesMax) batch_ = rocksdb::WriteBatch();
@@ -155,6 +156,8 @@ class RocksEngine final : public Engine {
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<std::unique_ptr<rocksdb::ColumnFamilyHandle>> tables_;
   rocksdb::WriteBatch batch_;
+  // Once a write has failed, touching the log again fails an assertion in Debian's build.
+  rocksdb::Status failure_;
   std::optional<Watermark> synced_;
   std::optional<Reclaimer> reclaimer_;
 };

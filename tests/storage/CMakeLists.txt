@@ -1,0 +1,1 @@
+bowhead_test(storage bowhead_storage)
