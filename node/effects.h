@@ -1,9 +1,11 @@
 // What a Replica asks of its driver.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "consensus/message.h"
@@ -62,6 +64,10 @@ struct Effects {
   Instant wake_at = kNever;
   // If set, the node must stop, for this reason.
   std::optional<std::string> halt;
+
+  void WakeBy(Instant time) { wake_at = std::min(wake_at, time); }
+  void Inform(std::string text) { notices.push_back({Notice::Level::kInfo, std::move(text)}); }
+  void Warn(std::string text) { notices.push_back({Notice::Level::kWarning, std::move(text)}); }
 };
 
 }  // namespace bowhead

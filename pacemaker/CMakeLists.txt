@@ -1,0 +1,1 @@
+bowhead_library(pacemaker PUBLIC bowhead_consensus)
