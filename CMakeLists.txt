@@ -12,6 +12,7 @@ if(BOWHEAD_TESTS)
   enable_testing()
 endif()
 
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt node/*/CMakeLists.txt)
 # Each folder may include only those before it.
 foreach(folder base proto config consensus pacemaker storage network client inspect node
                node/runtime sim cli tests benchmarks fuzz)
