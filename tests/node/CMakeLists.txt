@@ -1,0 +1,1 @@
+bowhead_test(node bowhead_node bowhead_test_support)

@@ -1,0 +1,113 @@
+// A validator that has fallen behind: fetching, skipping and adopting a checkpoint.
+#include <gmock/gmock.h>
+
+#include "tests/node/stage.h"
+
+namespace bowhead {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The peers' blocks up to round `last`, built without validator 0.
+std::vector<Parcel> MakeHistory(Stage& stage, int last) {
+  std::vector<Parcel> parcels;
+  for (int round = 1; round <= last; ++round) {
+    for (const int author : {1, 2, 3}) parcels.push_back(stage.Make(author, round, {1, 2, 3}));
+  }
+  return parcels;
+}
+
+// Answers range fetches until none is left, except those that go to `mute`.
+void ServeRanges(Stage& stage, const std::vector<Parcel>& history, const AuthorSet& mute = {}) {
+  for (auto sent = stage.TakeSent<Fetch>(); !sent.empty(); sent = stage.TakeSent<Fetch>()) {
+    for (const auto& [to, fetch] : sent) {
+      if (!(to & mute).empty() || !fetch.range) continue;
+      Fetched reply{.id = fetch.id};
+      for (const Parcel& parcel : history) {
+        const BlockRef& ref = parcel.message->top;
+        if (ref >= fetch.range->from && ref.round <= fetch.range->to)
+          reply.parcels.push_back(parcel);
+      }
+      stage.Receive((*to.begin()).value, reply);
+    }
+  }
+}
+
+void ReportAhead(Stage& stage, int peer, int frontier, int horizon = 0) {
+  Report report = stage.BlankReport(peer);
+  report.commit_index = CommitIndex(frontier);
+  report.frontier = Round(frontier);
+  report.horizon = Round(horizon);
+  stage.Receive(peer, report);
+}
+
+TEST(Repair, AsksTheCitingPeerAfterAGraceAndThenAnother) {
+  Stage stage;
+  stage.Start();
+  stage.Greet();
+  const BlockRef missing = stage.Make(1, 1).message->top;
+  stage.Push(3, 1);
+  stage.Push(3, 2);
+  EXPECT_TRUE(stage.TakeSent<Fetch>().empty());
+  stage.Wait(300ms);
+  const auto fetches = stage.TakeSent<Fetch>();
+  ASSERT_EQ(fetches.size(), 2);
+  EXPECT_EQ(fetches[0].first, AuthorSet{ValidatorId(3)});
+  EXPECT_EQ(fetches[1].first, AuthorSet{ValidatorId(1)});
+  EXPECT_THAT(fetches[1].second.references, testing::ElementsAre(missing));
+}
+
+TEST(CatchUp, EndsWithOneSkipThoughAPeerServesNothing) {
+  Stage stage;
+  const std::vector<Parcel> history = MakeHistory(stage, 200);
+  stage.Start();
+  for (const int peer : {1, 2, 3}) ReportAhead(stage, peer, peer == 1 ? 1'000'000 : 200);
+  EXPECT_EQ(stage.replica().Status().phase, Phase::kCatchingUp);
+  for (int i = 0; i < 2; ++i) {
+    ServeRanges(stage, history, {ValidatorId(1)});
+    stage.Wait(250ms);
+  }
+  const ReplicaStatus status = stage.replica().Status();
+  EXPECT_EQ(status.phase, Phase::kRunning);
+  EXPECT_EQ(status.counters.skips_sent, 1);
+  EXPECT_GE(status.round, Round(190));
+  EXPECT_EQ(stage.commits.front()->index, CommitIndex(1));
+}
+
+TEST(CatchUp, OnePeerCannotStartIt) {
+  Stage stage;
+  stage.Start();
+  stage.Greet();
+  ReportAhead(stage, 1, 1'000'000);
+  EXPECT_EQ(stage.replica().Status().phase, Phase::kRunning);
+}
+
+TEST(Bootstrap, AdoptsOnlyWhatMoreThanFPeersAttest) {
+  Stage stage;
+  stage.Start();
+  stage.Submit(1, {"in a block when the gap opens"});
+  stage.Greet();
+  for (const int peer : {1, 2, 3}) ReportAhead(stage, peer, 5000, 4000);
+  stage.Wait(500ms);
+  ASSERT_FALSE(stage.TakeSent<CheckpointQuery>().empty());
+
+  const auto offer_at = [&](int round) {
+    Checkpoint checkpoint = InitialCheckpoint(stage.chain());
+    checkpoint.state.index = CommitIndex(round);
+    checkpoint.state.leader.round = Round(round);
+    checkpoint.state.floor = FloorUnder(stage.chain(), Round(round));
+    return CheckpointOffer{{{CommitIndex(round), CheckpointDigest(checkpoint)}}, checkpoint};
+  };
+  stage.Receive(1, offer_at(4999));
+  stage.Receive(1, offer_at(4999));
+  stage.Receive(2, offer_at(4900));
+  stage.Receive(3, offer_at(4900));
+  EXPECT_EQ(stage.replica().Status().state.index, CommitIndex(0));
+  stage.Receive(2, offer_at(4900));
+  EXPECT_EQ(stage.replica().Status().extent.first_commit, CommitIndex(4901));
+  ASSERT_EQ(stage.outcomes.size(), 1);
+  EXPECT_FALSE(stage.outcomes[0].place);
+}
+
+}  // namespace
+}  // namespace bowhead
