@@ -35,7 +35,7 @@ void ServeRanges(Stage& stage, const std::vector<Parcel>& history, const AuthorS
 
 void ReportAhead(Stage& stage, int peer, int frontier, int horizon = 0) {
   Report report = stage.BlankReport(peer);
-  report.commit_index = CommitIndex(frontier);
+  report.commit_index = CommitIndex(100 * frontier);
   report.frontier = Round(frontier);
   report.horizon = Round(horizon);
   stage.Receive(peer, report);
