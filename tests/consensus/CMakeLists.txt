@@ -1,0 +1,1 @@
+bowhead_test(consensus bowhead_test_support bowhead_inspect nlohmann_json::nlohmann_json)
