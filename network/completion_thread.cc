@@ -35,6 +35,11 @@ void* CompletionThread::Then(std::function<void(bool)> handler) {
   return new Handler(std::move(handler));
 }
 
+void CompletionThread::Discard(void* tag) {
+  delete static_cast<Handler*>(tag);
+  --operations_;
+}
+
 void CompletionThread::Post(std::function<void()> task) {
   {
     const std::scoped_lock lock(mutex_);
@@ -74,9 +79,8 @@ void CompletionThread::Run() {
     const gpr_timespec deadline = timers_.empty() || stopping_ ? gpr_inf_future(GPR_CLOCK_MONOTONIC)
                                                                : DeadlineAt(timers_.begin()->first);
     if (queue_->AsyncNext(&tag, &ok, deadline) == grpc::CompletionQueue::GOT_EVENT) {
-      const std::unique_ptr<Handler> handler(static_cast<Handler*>(tag));
-      (*handler)(ok);
-      --operations_;
+      (*static_cast<Handler*>(tag))(ok);
+      Discard(tag);
     }
     while (!stopping_ && !timers_.empty() && timers_.begin()->first <= Clock::now()) {
       timers_.extract(timers_.begin()).mapped()();

@@ -29,6 +29,8 @@ class CompletionThread {
   // The tag for exactly one operation. The handler gets whether it succeeded, and should own
   // whatever the operation uses.
   void* Then(std::function<void(bool)> handler);
+  // For a tag that gRPC will never return.
+  void Discard(void* tag);
   // Runs the task on the thread, after those posted earlier.
   void Post(std::function<void()> task);
   // Only from the thread. The delay is rounded up to milliseconds.
