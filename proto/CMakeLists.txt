@@ -1,6 +1,7 @@
 # Messages only. Services are served and called by method name on raw buffers, so that transactions
 # and payloads are never copied into generated objects.
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bowhead/v1/*.proto)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bowhead/v1/*.proto
+     grpc/*.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 add_library(bowhead_proto STATIC)
