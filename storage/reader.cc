@@ -147,7 +147,13 @@ void Reader::ScanAll(Kind kind,
 // Pruning removes a payload no sooner than the rows that refer to it. So if the referring row
 // outlives the payload, that is damage and not a race.
 std::optional<Bytes> Reader::FindPayload(const BlockRef& ref, std::string_view referrer) const {
-  std::optional<Bytes> bytes = engine_.Get(Engine::Table::kPayloads, keys::Of(ref));
+  std::optional<Bytes> bytes;
+  try {
+    bytes = engine_.Get(Engine::Table::kPayloads, keys::Of(ref));
+  } catch (const StoreDamage& damage) {
+    throw StoreDamage(
+        fmt::format("the payload of {} is unreadable: {}", rows::Name(ref), damage.cause()));
+  }
   if (!bytes && Find(referrer)) {
     throw StoreDamage(fmt::format("the payload of {} is missing", rows::Name(ref)));
   }

@@ -5,29 +5,7 @@
 #include <rocksdb/table.h>
 
 #include "base/limits.h"
-
-#ifdef __x86_64__
-#include <nmmintrin.h>
-
-#include <cstring>
-
-// RocksDB takes a CRC32C of each payload twice, for the log and for the blob file. Debian's build
-// does so in software, which costs more than all the rest of storing it. The dynamic linker prefers
-// this definition to the library's; it is weak, so a static RocksDB keeps its own.
-namespace rocksdb::crc32c {
-
-[[gnu::weak, gnu::target("sse4.2")]] uint32_t Extend(uint32_t crc, const char* data, size_t size) {
-  uint64_t state = ~crc;
-  for (uint64_t word = 0; size >= sizeof word; data += sizeof word, size -= sizeof word) {
-    std::memcpy(&word, data, sizeof word);
-    state = _mm_crc32_u64(state, word);
-  }
-  for (; size > 0; ++data, --size) state = _mm_crc32_u8(state, *data);
-  return ~static_cast<uint32_t>(state);
-}
-
-}  // namespace rocksdb::crc32c
-#endif
+#include "storage/rocks/page_cache.h"
 
 namespace bowhead {
 namespace {
@@ -85,6 +63,7 @@ rocksdb::DBOptions DatabaseOptions() {
   options.allow_concurrent_memtable_write = false;
   options.enable_write_thread_adaptive_yield = false;
   options.avoid_unnecessary_blocking_io = true;
+  options.listeners = {NewPageCacheTrimmer()};
 
   // A start must not touch every file.
   options.skip_stats_update_on_db_open = true;
