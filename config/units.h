@@ -1,0 +1,21 @@
+// Sizes and durations as people write them: 64MiB, 1.5GB, 250ms, 2h.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/types.h"
+
+namespace bowhead {
+
+// Letter case and spaces around the unit do not matter. Both throw UsageError. A size without a
+// unit is in bytes; a duration needs one unless it is 0.
+uint64_t ParseSize(std::string_view text);
+Duration ParseDuration(std::string_view text);
+
+// Exact, in the largest unit that divides the value.
+std::string FormatSize(uint64_t bytes);
+std::string FormatDuration(Duration duration);
+
+}  // namespace bowhead
