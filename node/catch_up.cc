@@ -73,7 +73,8 @@ std::optional<CatchUp::Delivery> CatchUp::TakeNext(Instant now) {
 }
 
 void CatchUp::Poll(Instant now, Effects& effects) {
-  const Round target = peers_.CommitteeRound();
+  // Whoever has that frontier may since have crashed, but a quorum holds the round below it.
+  const Round target = peers_.CommitteeRound() - 1;
   active_ = target - Frontier() > (active_ ? kLagRoundsMin / 2 : kLagRoundsMin);
   if (!active_) {
     stretches_.clear();
