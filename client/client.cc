@@ -5,10 +5,11 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
 
-#include <charconv>
 #include <future>
 
-#include "base/limits.h"
+#include "bowhead/v1/ledger.pb.h"
+#include "config/address.h"
+#include "config/units.h"
 #include "network/completion_thread.h"
 #include "network/rpc.h"
 
@@ -16,18 +17,6 @@ namespace bowhead {
 namespace {
 
 using Kind = CallError::Kind;
-
-void CheckAddress(std::string_view address) {
-  const size_t colon = address.rfind(':');
-  const char* end = address.data() + address.size();
-  uint16_t port = 0;
-  if (colon == std::string_view::npos || colon == 0 ||
-      address.find('/') != std::string_view::npos ||
-      std::from_chars(address.data() + colon + 1, end, port).ptr != end || port == 0) {
-    throw UsageError("'{}' is not a node's address; give HOST:PORT, with an IPv6 host in brackets",
-                     address);
-  }
-}
 
 CallError Explain(const grpc::Status& status, const std::string& address, bool tls) {
   std::string cause = status.error_message();
@@ -62,9 +51,9 @@ T Await(const std::string& address, std::optional<Duration> patience, Start star
   start([promise](T value) { promise->set_value(std::move(value)); });
   if (patience && future.wait_for(*patience) == std::future_status::timeout) {
     throw CallError(Kind::kUnknown,
-                    fmt::format("{} gave no answer in {:g} s; check that the validator runs and "
+                    fmt::format("{} gave no answer in {}; check that the validator runs and "
                                 "that enough of its peers do",
-                                address, std::chrono::duration<double>(*patience).count()));
+                                address, FormatDuration(*patience)));
   }
   return future.get();
 }
@@ -77,6 +66,13 @@ CompletionThread& ClientThread() {
     return std::make_unique<CompletionThread>();
   }();
   return *thread;
+}
+
+void RunOnClientThread(const std::function<void()>& task) {
+  const auto packaged = std::make_shared<std::packaged_task<void()>>(task);
+  std::future<void> done = packaged->get_future();
+  ClientThread().Post([packaged] { (*packaged)(); });
+  done.get();
 }
 
 struct Call::State {
@@ -132,9 +128,8 @@ bool Call::Receive(Message& reply, std::optional<Duration> patience) {
   return true;
 }
 
-Client::Client(std::string address, const std::optional<TlsCredentials>& tls)
-    : address_(std::move(address)), tls_(tls.has_value()) {
-  CheckAddress(address_);
+Client::Client(std::string_view address, const std::optional<TlsCredentials>& tls)
+    : address_(ParseAddress(address).ToString()), tls_(tls.has_value()) {
   ClientThread();  // It prepares gRPC.
   const auto credentials =
       tls ? grpc::SslCredentials({tls->authority, tls->private_key, tls->certificate})
@@ -159,5 +154,7 @@ Call Client::Open(std::string_view method, const Message& request) const {
   call.Write(Bytes(request.SerializeAsString()), /*last=*/true, [](bool) {});
   return call;
 }
+
+v1::Status Client::GetStatus() const { return Ask<v1::Status>(kGetStatus, v1::GetStatusRequest()); }
 
 }  // namespace bowhead

@@ -22,6 +22,9 @@ class Channel;
 
 namespace bowhead {
 
+namespace v1 {
+class Status;
+}
 class CompletionThread;
 
 inline constexpr std::string_view kSubmit = "/bowhead.v1.Ledger/Submit";
@@ -52,6 +55,8 @@ class CallError : public Error {
 
 // The one thread of this process that runs the handlers of all calls.
 CompletionThread& ClientThread();
+// Runs the task there, and waits for it.
+void RunOnClientThread(const std::function<void()>& task);
 
 // One call in progress, which is cancelled when this is destroyed. At most one write and one read
 // may be outstanding, and the first write comes before the first read.
@@ -90,7 +95,8 @@ class Client {
   using Message = Call::Message;
 
   // Throws UsageError unless the address is HOST:PORT.
-  explicit Client(std::string address, const std::optional<TlsCredentials>& tls = std::nullopt);
+  explicit Client(std::string_view address,
+                  const std::optional<TlsCredentials>& tls = std::nullopt);
 
   const std::string& address() const { return address_; }
 
@@ -110,6 +116,7 @@ class Client {
     }
     return reply;
   }
+  v1::Status GetStatus() const;
 
  private:
   std::string address_;

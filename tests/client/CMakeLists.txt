@@ -1,0 +1,1 @@
+bowhead_test(client bowhead_client)
