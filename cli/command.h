@@ -57,4 +57,7 @@ struct Registration {
   Registration(int rank, const char* name, const char* summary, void (*define)(Command)) noexcept;
 };
 
+// Runs the command that the arguments name, and returns the exit status.
+int RunCommand(int argc, char** argv);
+
 }  // namespace bowhead

@@ -12,6 +12,9 @@ namespace bowhead {
 // is identified by its certificate.
 inline constexpr std::string_view kPeerTlsName = "bowhead";
 
+inline constexpr std::chrono::days kAuthorityLifetime{3650};
+inline constexpr std::chrono::days kCertificateLifetime{730};
+
 struct TlsIdentity {
   std::string certificate;
   std::string private_key;
