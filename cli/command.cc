@@ -93,10 +93,14 @@ CLI::Option* AddValue(CLI::App& app, const std::string& name, T& target, const s
     for (const std::string& text : texts) Value<T>::Read(text, target);
   });
   if constexpr (requires { target.emplace_back(); }) {
-    // Not allow_extra_args, under which CLI11 would split a value such as "[a,b]".
     constexpr int kAny = CLI::detail::expected_max_vector_size;
-    option->type_size(1, kAny)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    if (!name.starts_with('-')) option->type_size(1)->expected(1, kAny);
+    option->take_all();
+    if (name.starts_with('-')) {
+      option->expected(1, kAny)->allow_extra_args();
+    } else {
+      // With allow_extra_args, CLI11 would split a transaction such as [1,2] in two.
+      option->expected(kAny, kAny);
+    }
     if (std::is_same_v<T, std::vector<int>>) option->delimiter(',');
   }
   return option->type_name(Value<T>::kName)->default_str(Value<T>::Show(target));

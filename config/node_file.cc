@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 // The advertised address may belong to a router in front of this host, so it is never bound.
 Address PeerListenDefault(const Address& advertised) {
   if (advertised.IsLoopback()) return advertised;
-  return {"::", advertised.port};
+  const bool is_ipv4 = IsIpAddress(advertised.host) && !advertised.IsIpv6();
+  return {is_ipv4 ? "0.0.0.0" : "::", advertised.port};
 }
 
 Address LoopbackAfter(const Address& peer, int offset) {
