@@ -22,7 +22,7 @@ void Print(std::string_view text) {
 
 void PrintLine(std::string_view line) { Print(std::string(line) + '\n'); }
 
-std::string Printable(std::string_view bytes) { return fmt::format("{:?}", bytes); }
+std::string QuoteBytes(std::string_view bytes) { return fmt::format("{:?}", bytes); }
 
 Json::Json() : value_(std::make_unique<Value>(Value::value_t::object)) {}
 Json::Json(Json&&) noexcept = default;

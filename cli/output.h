@@ -20,7 +20,7 @@ void Print(std::string_view text);
 void PrintLine(std::string_view line);
 
 // Any bytes as quoted text that is safe to show on a terminal.
-std::string Printable(std::string_view bytes);
+std::string QuoteBytes(std::string_view bytes);
 
 // A JSON value, by default an empty object. Keys keep the order in which they were set.
 //   PrintLine(Json().Set("round", round).Set("digest", ToHex(digest)).Dump());

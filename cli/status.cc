@@ -49,7 +49,7 @@ std::string Describe(const v1::Status& status) {
   }
   Table consumers({"consumer", "acknowledged"});
   for (const auto& consumer : status.consumers()) {
-    consumers.Add({Printable(consumer.name()), fmt::to_string(consumer.acknowledged())});
+    consumers.Add({QuoteBytes(consumer.name()), fmt::to_string(consumer.acknowledged())});
   }
   std::string text = Summary(status).ToString();
   if (!status.peers().empty()) text += '\n' + peers.ToString();

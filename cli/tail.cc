@@ -31,7 +31,7 @@ std::string AsText(const v1::CommitPiece& piece) {
   std::string text;
   uint64_t position = piece.first_position();
   for (const std::string& transaction : piece.transactions()) {
-    text += fmt::format("{} {}:{} {}\n", time, piece.index(), position++, Printable(transaction));
+    text += fmt::format("{} {}:{} {}\n", time, piece.index(), position++, QuoteBytes(transaction));
   }
   return text;
 }

@@ -1,1 +1,1 @@
-bowhead_library(client PUBLIC bowhead_base bowhead_proto PRIVATE bowhead_network)
+bowhead_library(client PUBLIC bowhead_base bowhead_proto PRIVATE bowhead_config bowhead_network)
