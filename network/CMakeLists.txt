@@ -1,2 +1,2 @@
 bowhead_library(network PUBLIC bowhead_consensus PkgConfig::grpc
-                        PRIVATE spdlog::spdlog OpenSSL::Crypto)
+                        PRIVATE bowhead_config spdlog::spdlog OpenSSL::Crypto)

@@ -23,7 +23,7 @@ std::string OnlyIn(const Hello& hello, const Hello& other) {
   std::set<std::string> words = Words(hello.summary);
   for (const std::string& word : Words(other.summary)) words.erase(word);
   words.insert("chain=" + hello.chain.substr(0, kChainDigitsShown));
-  return Printable(fmt::format("{}", fmt::join(words, " ")));
+  return ForLog(fmt::format("{}", fmt::join(words, " ")));
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ std::optional<std::string> Disagreement(ValidatorId one, const Hello& of_one, Va
 }
 
 std::string Describe(const Chain& chain, ValidatorId id) {
-  return fmt::format("validator {} ({})", id.value, Printable(chain.member(id).name));
+  return fmt::format("validator {} ({})", id.value, ForLog(chain.member(id).name));
 }
 
 }  // namespace bowhead

@@ -116,7 +116,7 @@ std::optional<Message> Inbound::Check(ValidatorId peer, Lane lane, const Bytes& 
     ++peers_[peer.value].counts.invalid;
     log_.Warn(fmt::format("invalid {}", peer.value),
               fmt::format("dropped an invalid message from {}: {}", Describe(chain_, peer),
-                          Printable(error.what())));
+                          ForLog(error.what())));
     return std::nullopt;
   }
 }

@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "config/address.h"
 
 namespace bowhead {
 namespace {
@@ -24,9 +25,8 @@ constexpr std::chrono::milliseconds kRetryPause{20};
 
 std::string Describe(int error) { return std::generic_category().message(error); }
 
-void Enable(int socket, int level, int option) {
-  const int on = 1;
-  setsockopt(socket, level, option, &on, sizeof on);
+void Set(int socket, int level, int option, int value) {
+  setsockopt(socket, level, option, &value, sizeof value);
 }
 
 ino_t InodeOf(int descriptor) {
@@ -39,13 +39,11 @@ int Listen(const Listener::Options& options) {
     return Error("cannot listen for {} on {}: {}; {}", options.purpose, options.address, cause,
                  remedy);
   };
-  const size_t colon = options.address.rfind(':');
-  std::string host = options.address.substr(0, colon);
-  std::erase_if(host, [](char letter) { return letter == '[' || letter == ']'; });
+  const Address address = ParseAddress(options.address);
   const addrinfo hints{.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error =
-          getaddrinfo(host.c_str(), options.address.c_str() + colon + 1, &hints, &found)) {
+          getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found)) {
     throw failure(gai_strerror(error), "give an address of this host");
   }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
@@ -57,9 +55,10 @@ int Listen(const Listener::Options& options) {
       error = errno;
       continue;
     }
-    Enable(listener, SOL_SOCKET, SO_REUSEADDR);
+    Set(listener, SOL_SOCKET, SO_REUSEADDR, 1);
+    if (at->ai_family == AF_INET6) Set(listener, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     // Accepted sockets inherit it.
-    Enable(listener, IPPROTO_TCP, TCP_NODELAY);
+    Set(listener, IPPROTO_TCP, TCP_NODELAY, 1);
     if (bind(listener, at->ai_addr, at->ai_addrlen) == 0 && listen(listener, SOMAXCONN) == 0) {
       return listener;
     }

@@ -10,7 +10,7 @@ void LogInfo(std::string_view line) { spdlog::info(line); }
 
 void LogWarning(std::string_view line) { spdlog::warn(line); }
 
-std::string Printable(std::string_view text) {
+std::string ForLog(std::string_view text) {
   constexpr size_t kBytesMax = 500;
   std::string printable(text.substr(0, kBytesMax));
   std::ranges::replace_if(printable, [](char byte) { return byte < ' ' || byte > '~'; }, '?');

@@ -14,7 +14,7 @@ void LogInfo(std::string_view line);
 void LogWarning(std::string_view line);
 
 // Makes foreign text fit for a log line: short, and printable ASCII.
-std::string Printable(std::string_view text);
+std::string ForLog(std::string_view text);
 
 // For lines that a peer or a client can cause. Thread-safe.
 class LimitedLog {

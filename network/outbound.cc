@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/limits.h"
+#include "config/certificates.h"
 #include "network/rpc.h"
 
 namespace bowhead {
@@ -54,7 +55,7 @@ void Outbound::Dial() {
   if (stopped_) return;
   ++attempts_;
   grpc::ChannelArguments arguments = SafeChannelArguments();
-  arguments.SetSslTargetNameOverride(kCertificateName);
+  arguments.SetSslTargetNameOverride(std::string(kPeerTlsName));
   arguments.SetMaxReceiveMessageSize(limits::kKiB);
   // A new channel has no back-off to wait out, and looks the name up afresh.
   grpc::GenericStub stub(

@@ -46,7 +46,7 @@ class MemberVerifier final : public tls::ExternalCertificateVerifier {
         "unknown",
         fmt::format("refused a peer connection with an unknown certificate, issued to \"{}\"; "
                     "if it is a member's, check that both use the same committee file",
-                    Printable({name.data(), name.size()})));
+                    ForLog({name.data(), name.size()})));
     *status = {grpc::UNAUTHENTICATED, "unknown certificate"};
     return true;
   }

@@ -32,7 +32,4 @@ class Pinning {
   std::map<std::string, ValidatorId> members_by_der_;
 };
 
-// The name that every member's certificate is issued to.
-inline constexpr char kCertificateName[] = "bowhead";
-
 }  // namespace bowhead

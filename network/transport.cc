@@ -146,7 +146,7 @@ void Transport::OnLaneDown(ValidatorId peer, grpc::StatusCode code, const std::s
     link.reported_down = true;
     log_.Warn(fmt::format("{} {}", what, peer.value),
               fmt::format("{} {} at {}: {}", what, Describe(chain_, peer),
-                          chain_.member(peer).address, Printable(cause)));
+                          chain_.member(peer).address, ForLog(cause)));
   };
   if (link.up) {
     link = {.down_since = now};

@@ -32,7 +32,7 @@ class Transport {
     // Pass each envelope to Consumed, or its peer is soon no longer read.
     std::function<void(Envelope)> message;
     std::function<void(ValidatorId, bool up)> link;
-    // HasBulkRoom has become true.
+    // HasRoom has become true for the bulk lane.
     std::function<void(ValidatorId)> bulk_room;
     // Another process runs with this key, so this one must stop.
     std::function<void(const std::string& cause)> halt;
@@ -46,8 +46,8 @@ class Transport {
 
   void Send(const AuthorSet& to, Message message);
   void Consumed(const Envelope& envelope) { inbound_.Consumed(envelope); }
-  // Whether an answer for the peer would be the next to be written.
-  bool HasBulkRoom(ValidatorId peer) const { return LaneTo(peer, Lane::kBulk).has_room(); }
+  // Whether a message for the peer would be the next to be written.
+  bool HasRoom(ValidatorId peer, Lane lane) const { return LaneTo(peer, lane).has_room(); }
 
   Traffic traffic(ValidatorId peer) const;
   const Listener& listener() const { return server_.listener(); }

@@ -71,7 +71,7 @@ void Answerer::Loop() {
     Instant wake_at = kNever;
     for (const ValidatorId peer : AuthorSet::FirstN(askers_.size())) {
       Asker& asker = askers_[peer];
-      if (asker.queries.empty() || !transport_.HasBulkRoom(peer)) continue;
+      if (asker.queries.empty() || !transport_.HasRoom(peer, Lane::kBulk)) continue;
       const Instant now = Now();
       wake_at = std::min(wake_at, asker.paid_until);
       if (asker.paid_until > now) continue;

@@ -128,8 +128,8 @@ Disk::Events Node::DiskEvents() {
     loop_.Post([this, extent] { replica_.OnPruned(extent); });
   };
   events.dropped = [this](const std::string& consumer) {
-    LogWarning(fmt::format("dropped consumer \"{}\" because the disk is about to fill",
-                           Printable(consumer)));
+    LogWarning(
+        fmt::format("dropped consumer \"{}\" because the disk is about to fill", ForLog(consumer)));
     subscriptions_.Dismiss(consumer);
   };
   events.room = [this] { loop_.Post([] {}); };

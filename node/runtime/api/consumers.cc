@@ -86,7 +86,7 @@ void Consumers::Remove(const ServerCallPtr& call) {
     Change(call, [call, name = request.consumer()](Store& store) -> Sequel {
       if (store.RemoveConsumer(name)) return [call] { call->Reply(""); };
       return Refusal(call, grpc::NOT_FOUND,
-                     fmt::format("there is no consumer \"{}\"", Printable(name)));
+                     fmt::format("there is no consumer \"{}\"", ForLog(name)));
     });
   });
 }

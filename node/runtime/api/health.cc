@@ -40,7 +40,7 @@ void Health::Check(const ServerCallPtr& call) {
 
 void Health::Watch(const ServerCallPtr& call) {
   ReadRequest<Request>(call, [this, call](const Request& request) {
-    watchers_[call] = {.service = Printable(request.service())};
+    watchers_[call] = {.service = ForLog(request.service())};
     call->OnEnd([this, call] { watchers_.erase(call); });
     if (!polling_) Poll();
   });
