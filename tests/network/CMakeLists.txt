@@ -1,0 +1,1 @@
+bowhead_test(network bowhead_network bowhead_config bowhead_test_support spdlog::spdlog)

@@ -1,0 +1,4 @@
+bowhead_test(runtime bowhead_runtime bowhead_test_support)
+
+add_executable(bowhead_flooder flooder/main.cc)
+target_link_libraries(bowhead_flooder PRIVATE bowhead_network bowhead_config)
