@@ -9,7 +9,7 @@ import threading
 import time
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -40,7 +40,7 @@ def wait_until(condition: Callable[[], T | None], what: str) -> T:
             if value := condition():
                 return value
         except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNAVAILABLE:
+            if error.code() not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
                 raise
         assert time.monotonic() < deadline, f"gave up waiting until {what}"
         time.sleep(0.02)
@@ -145,8 +145,12 @@ class Node:
         return self._log.read_text(errors="replace")
 
     def status(self) -> Any:
-        assert self.running, f"node {self.id} has exited"
-        return self.stub.GetStatus(pb.GetStatusRequest(), timeout=PATIENCE_SECONDS)
+        def ask() -> Any:
+            assert self.running, f"node {self.id} has exited"
+            # A channel reconnects promptly only while a call waits on it.
+            return self.stub.GetStatus(pb.GetStatusRequest(), timeout=1, wait_for_ready=True)
+
+        return wait_until(ask, f"node {self.id} answers")
 
     def wait_for(self, condition: Callable[[Any], object], what: str) -> Any:
         """Returns the first status that meets the condition."""
@@ -160,7 +164,7 @@ class Node:
 
     def wait_rounds(self, count: int) -> Any:
         """Waits until the node has built this many more rounds."""
-        goal = self.wait_for(lambda _: True, "answers").round + count
+        goal = self.status().round + count
         return self.wait_for(lambda status: status.round >= goal, f"builds round {goal}")
 
     def submit(self, *transactions: bytes) -> Receipt:
@@ -168,10 +172,12 @@ class Node:
         reply = self.stub.Submit(request, timeout=PATIENCE_SECONDS, wait_for_ready=True)
         return Receipt(reply.commit_index, reply.first_position, transactions)
 
-    def subscribe(self, from_index: int = 0, consumer: str = "") -> Iterator[Commit]:
+    def subscribe(
+        self, from_index: int = 0, consumer: str = "", seconds: float | None = PATIENCE_SECONDS
+    ) -> Generator[Commit, None, None]:
         """Yields whole commits, and checks that neither they nor their pieces leave a gap."""
         request = pb.SubscribeRequest(from_index=from_index, consumer=consumer)
-        call = self.stub.Subscribe(request, timeout=PATIENCE_SECONDS, wait_for_ready=True)
+        call = self.stub.Subscribe(request, timeout=seconds, wait_for_ready=True)
         transactions: list[bytes] = []
         try:
             for piece in call:
