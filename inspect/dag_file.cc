@@ -8,74 +8,14 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "inspect/document.h"
+
 namespace bowhead {
 namespace {
 
 using Json = nlohmann::ordered_json;
-// Reads an object with very many keys in logarithmic time for each, as Json does not.
-using Document = nlohmann::json;
 
-// A value in the document that can say where it stands. Its parent must outlive it.
-class Field {
- public:
-  explicit Field(const Document& root) : value_(&root) {}
-
-  bool Has(const char* key) const {
-    Expect(value_->is_object(), "an object");
-    return value_->contains(key) && !(*value_)[key].is_null();
-  }
-  Field operator[](const char* key) const {
-    if (!Has(key)) Fail(fmt::format("\"{}\" is missing", key));
-    return {(*value_)[key], this, key, 0};
-  }
-  size_t size() const {
-    Expect(value_->is_array(), "a list");
-    return value_->size();
-  }
-  Field At(size_t index) const { return {(*value_)[index], this, nullptr, index}; }
-
-  const std::string& Text() const {
-    Expect(value_->is_string(), "a string");
-    return value_->get_ref<const std::string&>();
-  }
-  bool Flag() const {
-    Expect(value_->is_boolean(), "true or false");
-    return value_->get<bool>();
-  }
-  template <typename Integer>
-  Integer UpTo(Integer most) const {
-    if (!value_->is_number_unsigned() || std::cmp_greater(value_->get<uint64_t>(), most)) {
-      Expect(false, fmt::format("a whole number from 0 to {}", most));
-    }
-    return static_cast<Integer>(value_->get<uint64_t>());
-  }
-
-  [[noreturn]] void Fail(std::string_view cause) const {
-    throw InvalidInput("{}: {}", parent_ == nullptr ? "the top level" : Place(), cause);
-  }
-
- private:
-  Field(const Document& value, const Field* parent, const char* key, size_t index)
-      : value_(&value), parent_(parent), key_(key), index_(index) {}
-
-  std::string Place() const {
-    if (key_ == nullptr) return fmt::format("{}[{}]", parent_->Place(), index_);
-    return parent_->parent_ == nullptr ? key_ : fmt::format("{}.{}", parent_->Place(), key_);
-  }
-  void Expect(bool holds, std::string_view what) const {
-    if (holds) return;
-    const char* nested = value_->is_array() ? "a list" : "an object";
-    Fail(fmt::format("expected {}, not {:.80}", what,
-                     value_->is_structured() ? nested : value_->dump()));
-  }
-
-  const Document* value_;
-  const Field* parent_ = nullptr;
-  const char* key_ = nullptr;
-  size_t index_ = 0;
-};
-
-Round RoundOf(const Field& field) { return Round(field.UpTo(limits::kOrdinalMax)); }
+Round RoundFrom(const Field& field) { return Round(field.UpTo(limits::kOrdinalMax)); }
 
 void ReadCommittee(const Field& root, Window& window) {
   const auto count = [&](const char* key) -> std::optional<int> {
@@ -123,7 +63,7 @@ class BlockReader {
     const Field block = list_.At(index);
     entries_.push_back({.id = block["id"].Text(),
                         .index = index,
-                        .ref = {RoundOf(block["round"]),
+                        .ref = {RoundFrom(block["round"]),
                                 ValidatorId(block["author"].UpTo(window_.faults.n - 1))}});
   }
 
@@ -200,7 +140,7 @@ void ReadSlots(const Field& list, Window& window) {
   AuthorSet leaders;
   for (size_t index = 0; index < list.size(); ++index) {
     const Field field = list.At(index);
-    const Slot slot{RoundOf(field["round"]),
+    const Slot slot{RoundFrom(field["round"]),
                     ValidatorId(field["leader"].UpTo(window.faults.n - 1))};
     const Round previous = window.slots.empty() ? window.lowest : window.slots.back().round;
     if (slot.round < previous) {
@@ -262,23 +202,13 @@ std::string ToJson(const Window& window) {
 }
 
 Window ParseWindow(std::string_view json) {
-  if (json.size() > kDagFileBytesMax) {
-    throw InvalidInput("it has more than the limit of {} bytes: use fewer rounds",
-                       kDagFileBytesMax);
-  }
-  Document document;
-  try {
-    document = Document::parse(json);
-  } catch (const Document::exception& error) {
-    const std::string_view what = error.what();
-    throw InvalidInput("it is not JSON in UTF-8:{:.300}", what.substr(what.find(']') + 1));
-  }
+  const Document document = ParseDocument(json);
   const Field root(document);
   Window window;
   ReadCommittee(root, window);
   BlockReader(root["blocks"], window).Read();
   ReadSlots(root["slots"], window);
-  if (root.Has("committed_round")) window.committed_round = RoundOf(root["committed_round"]);
+  if (root.Has("committed_round")) window.committed_round = RoundFrom(root["committed_round"]);
   return window;
 }
 

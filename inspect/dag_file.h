@@ -5,12 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "base/limits.h"
 #include "inspect/window.h"
 
 namespace bowhead {
 
-inline constexpr size_t kDagFileBytesMax = 128 * limits::kMiB;
 // A block's parents take memory in proportion to the size of the round below.
 inline constexpr size_t kDagFileBlocksPerRoundMax = 4096;
 

@@ -1,0 +1,17 @@
+option(BOWHEAD_FUZZ "Build the libFuzzer programs; docs/dag.md has the commands" OFF)
+
+bowhead_library(fuzz PUBLIC bowhead_node bowhead_test_support)
+
+if(BOWHEAD_FUZZ)
+  if(NOT BOWHEAD_SANITIZE MATCHES fuzzer-no-link)
+    message(FATAL_ERROR "BOWHEAD_FUZZ needs Clang, and -DBOWHEAD_SANITIZE=address,undefined,fuzzer-no-link")
+  endif()
+  add_custom_target(fuzzers)
+  foreach(target block skip checkpoint message replica)
+    add_executable(fuzz_${target} driver/libfuzzer.cc)
+    target_compile_definitions(fuzz_${target} PRIVATE BOWHEAD_FUZZ_TARGET="${target}")
+    target_link_libraries(fuzz_${target} PRIVATE bowhead_fuzz)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${target})
+  endforeach()
+endif()

@@ -1,0 +1,1 @@
+bowhead_test(fuzz bowhead_fuzz)
