@@ -78,15 +78,19 @@ fs::path NodeConfigPath(const fs::path& directory, int validator) {
   return directory / fmt::format("node-{}", validator) / kNodeFile;
 }
 
-Chain WriteLocalCommittee(const fs::path& directory, int validators, const Parameters& parameters,
-                          int base_port) {
-  // Refuses an absurd size before keys are made for it.
-  ResolveFaults(validators, parameters.faults);
+void CheckBasePort(int base_port, int validators) {
   const int base_port_max = kPortMax - kHttpPortOffset - kPortsPerValidator * (validators - 1);
   if (base_port < 1 || base_port > base_port_max) {
     throw UsageError("--base-port is {}, but for {} validators must be from 1 to {}", base_port,
                      validators, base_port_max);
   }
+}
+
+Chain WriteLocalCommittee(const fs::path& directory, int validators, const Parameters& parameters,
+                          int base_port) {
+  // Refuses an absurd size before keys are made for it.
+  ResolveFaults(validators, parameters.faults);
+  CheckBasePort(base_port, validators);
   const auto address = [&](int i) {
     return Address{"127.0.0.1", base_port + kPortsPerValidator * i};
   };

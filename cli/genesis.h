@@ -11,6 +11,9 @@ inline constexpr int kBasePortDefault = 7600;
 // Validator I listens for peers at the base port plus I times this; clients and HTTP follow.
 inline constexpr int kPortsPerValidator = 10;
 
+// Throws UsageError unless every validator's ports exist.
+void CheckBasePort(int base_port, int validators);
+
 std::filesystem::path CommitteePath(const std::filesystem::path& directory);
 std::filesystem::path NodeConfigPath(const std::filesystem::path& directory, int validator);
 
