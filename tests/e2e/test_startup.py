@@ -1,0 +1,85 @@
+"""A start that cannot be right is refused with its cause, and loses nothing."""
+
+import shutil
+import socket
+
+import pytest
+from harness import Load, Node, bowhead, wait_until
+
+
+def contents(directory):
+    return {file.name: file.read_bytes() for file in directory.iterdir()}
+
+
+def test_second_process_on_the_same_folder_is_refused(committee):
+    second = bowhead("run", "--config", committee[0].config)
+    assert second.returncode == 1
+    assert "in use by another process" in second.stderr
+    committee.check()
+
+
+def test_second_process_with_the_same_key_on_a_copy_stops(committee):
+    original = committee[3]
+    original.stop()
+    shutil.copytree(original.directory, committee.directory / "copy")
+    copy = Node(committee.directory / "copy", original.id, original.port + 10)
+    copy.config.write_text(
+        'committee = "../committee.toml"\n'
+        f'peer_listen = "127.0.0.1:{copy.port}"\n'
+        f'client_listen = "{copy.address}"\n'
+        f'http_listen = "{copy.http}"\n'
+    )
+    original.start()
+    original.wait_ready()
+
+    committee.nodes.append(copy)
+    with Load(committee.nodes[:3]) as load:
+        copy.start()
+        [stopped, *_] = wait_until(
+            lambda: [node for node in (copy, original) if not node.running], "one of the two stops"
+        )
+        assert stopped.wait_exit() == 1
+        assert "same key" in stopped.log()
+        load.wait_receipts(20)
+
+
+def test_key_of_another_committee_is_refused(make_committee):
+    ours, theirs = make_committee(), make_committee()
+    for key in theirs[0].directory.glob("*.key"):
+        shutil.copy(key, ours[0].directory)
+    refused = bowhead("run", "--config", ours[0].config)
+    assert refused.returncode == 2
+    assert "key" in refused.stderr and "committee" in refused.stderr
+
+
+def test_store_of_another_chain_is_refused_untouched(make_committee):
+    ours, theirs = make_committee(validators=1), make_committee(validators=1).start()
+    receipt = theirs[0].submit(b"theirs")
+    theirs[0].stop()
+    shutil.rmtree(ours[0].data)
+    ours[0].data.symlink_to(theirs[0].data)
+    before = contents(theirs[0].data)
+    refused = bowhead("run", "--config", ours[0].config)
+    assert refused.returncode == 2
+    assert "another chain" in refused.stderr
+    assert contents(theirs[0].data) == before
+    theirs.start().check([receipt])
+
+
+@pytest.mark.parametrize("offset", [0, 1, 2], ids=["peers", "clients", "http"])
+def test_taken_port_is_named(make_committee, offset):
+    committee = make_committee(validators=1)
+    port = committee[0].port + offset
+    with socket.create_server(("127.0.0.1", port), reuse_port=True):
+        refused = bowhead("run", "--config", committee[0].config)
+    assert refused.returncode in (1, 2)
+    assert str(port) in refused.stderr
+    committee.start().check()
+
+
+def test_misspelt_setting_is_named(make_committee):
+    node = make_committee(validators=1)[0]
+    node.config.write_text('retian = "1GiB"\n' + node.config.read_text())
+    refused = bowhead("run", "--config", node.config)
+    assert refused.returncode == 2
+    assert "retian" in refused.stderr
