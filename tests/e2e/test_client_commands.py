@@ -64,7 +64,9 @@ def test_an_oversized_line_stops_the_input_after_the_receipts_before_it(node, si
 
 def test_tail_escapes_what_a_terminal_would_obey(node):
     assert bowhead("submit", "--node", node.address, "--hex", "1b5b324a0aff00c3").returncode == 0
-    assert bowhead("tail", "--node", node.address).stdout.endswith(' "\\x1b[2J\\n\\xff\\x00\\xc3"\n')
+    assert bowhead("tail", "--node", node.address).stdout.endswith(
+        ' "\\x1b[2J\\n\\xff\\x00\\xc3"\n'
+    )
 
 
 def test_a_consumer_resumes_after_what_it_printed(node):
