@@ -234,6 +234,14 @@ Command& Command::CommitteeOptions(int& validators, Parameters& parameters) {
   return *this;
 }
 
+std::map<std::string, std::string> Command::GivenValues() const {
+  std::map<std::string, std::string> values;
+  for (const CLI::Option* option : app_->parse_order()) {
+    if (option->nonpositional()) values[option->get_single_name()] = option->results().back();
+  }
+  return values;
+}
+
 bool Command::Given(const std::string& name) const { return app_->count(name) > 0; }
 
 void Command::Action(std::function<void()> action) { app_->callback(std::move(action)); }

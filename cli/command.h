@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,6 +42,8 @@ class Command {
   Command& Flag(const std::string& name, bool& target, const std::string& help);
   // --validators, --rule and the other options of every command that makes a committee.
   Command& CommitteeOptions(int& validators, Parameters& parameters);
+  // The options that were on the command line, by their names without the leading dashes.
+  std::map<std::string, std::string> GivenValues() const;
   // Whether the option was on the command line.
   bool Given(const std::string& name) const;
 

@@ -42,7 +42,7 @@ void Write(const Options& options, const Deployment& deployment) {
 std::map<ValidatorId, fs::path> FindHomes(const Chain& chain, const fs::path& parent) {
   if (!fs::is_directory(parent)) throw UsageError("--keys: {} is not a directory", parent.string());
   std::map<ValidatorId, fs::path> homes;
-  for (const fs::path home : fs::directory_iterator(parent)) {
+  for (const fs::path& home : fs::directory_iterator(parent)) {
     std::error_code not_ours;
     if (!fs::exists(home / kSigningKeyFile, not_ours)) continue;
     const PublicKey key = SigningKey(ReadSigningKey(home / kSigningKeyFile)).public_key();

@@ -12,29 +12,33 @@ int ParsePercent(std::string_view text) {
   return ParseNumber<int>(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
 }
 
-Parameters ReadParameters(const Settings& file) {
-  const auto number = [&](std::string_view key) { return file.Get(key, ParseNumber<int>); };
-  const Parameters defaults;
-  return {
-      .faults = {.rule = file.Require("rule", ToLower),
-                 .byzantine = file.Require("byzantine", ParseNumber<int>),
-                 .crash = file.Require("crash", ParseNumber<int>),
-                 .wave = number("wave"),
-                 .link = number("link"),
-                 .fast_misses = number("fast_misses"),
-                 .slack = number("slack")},
-      .leaders = file.Get("leaders", ParseLeaders).value_or(defaults.leaders),
-      .leaders_max = number("leaders_max"),
-      .threshold_percent = file.Get("threshold", ParsePercent).value_or(defaults.threshold_percent),
-      .interval = number("interval"),
-      .depth = number("depth").value_or(defaults.depth),
-      .pacemaker = file.Get("pacemaker", ParsePacemaker).value_or(defaults.pacemaker),
-      .timeout = file.Get("timeout", ParseDuration).value_or(defaults.timeout),
-      .heartbeat = file.Get("heartbeat", ParseDuration).value_or(defaults.heartbeat),
-  };
+}  // namespace
+
+std::vector<std::string_view> CommitteeKeysAnd(std::vector<std::string_view> others) {
+  others.insert(others.begin(), {"validators", "rule", "byzantine", "crash", "wave", "link",
+                                 "fast_misses", "slack", "leaders", "leaders_max", "threshold",
+                                 "interval", "depth", "pacemaker", "timeout", "heartbeat"});
+  return others;
 }
 
-}  // namespace
+void ReadParameters(const Settings& file, Parameters& parameters) {
+  FaultRequest& faults = parameters.faults;
+  file.Fill("rule", faults.rule, ToLower);
+  file.Fill("byzantine", faults.byzantine, ParseNumber<int>);
+  file.Fill("crash", faults.crash, ParseNumber<int>);
+  file.Fill("wave", faults.wave, ParseNumber<int>);
+  file.Fill("link", faults.link, ParseNumber<int>);
+  file.Fill("fast_misses", faults.fast_misses, ParseNumber<int>);
+  file.Fill("slack", faults.slack, ParseNumber<int>);
+  file.Fill("leaders", parameters.leaders, ParseLeaders);
+  file.Fill("leaders_max", parameters.leaders_max, ParseNumber<int>);
+  file.Fill("threshold", parameters.threshold_percent, ParsePercent);
+  file.Fill("interval", parameters.interval, ParseNumber<int>);
+  file.Fill("depth", parameters.depth, ParseNumber<int>);
+  file.Fill("pacemaker", parameters.pacemaker, ParsePacemaker);
+  file.Fill("timeout", parameters.timeout, ParseDuration);
+  file.Fill("heartbeat", parameters.heartbeat, ParseDuration);
+}
 
 std::optional<int> ParseLeaders(std::string_view text) {
   if (ToLower(text) == "adaptive") return std::nullopt;
@@ -49,12 +53,11 @@ PacemakerKind ParsePacemaker(std::string_view text) {
 
 Committee ReadCommitteeFile(const std::filesystem::path& path, const CommitteeCheck& check) {
   const Settings file = Settings::Read(path);
-  file.Allow({"validators", "rule", "byzantine", "crash", "wave", "link", "fast_misses", "slack",
-              "leaders", "leaders_max", "threshold", "interval", "depth", "pacemaker", "timeout",
-              "heartbeat", "member"});
+  file.Allow(CommitteeKeysAnd({"member"}));
   // Members first: a parameter added at the end of the file is in the last member's table.
-  std::vector<Member> members = ReadMembers(file.Tables("member"));
-  Committee committee{ReadParameters(file), std::move(members)};
+  Committee committee{.members = ReadMembers(file.Tables("member"))};
+  for (const std::string_view key : {"rule", "byzantine", "crash"}) file.Require(key, ToLower);
+  ReadParameters(file, committee.parameters);
   const int validators = file.Require("validators", ParseNumber<int>);
   if (validators != std::ssize(committee.members)) {
     throw UsageError("{}: validators is {}, but the file has {} members", file.Place("validators"),

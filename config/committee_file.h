@@ -6,8 +6,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "config/committee.h"
+#include "config/settings.h"
 
 namespace bowhead {
 
@@ -19,6 +21,11 @@ using CommitteeCheck = std::function<void(const Committee&)>;
 Committee ReadCommitteeFile(const std::filesystem::path& path, const CommitteeCheck& check);
 // The committee must have its fault class filled in.
 std::string FormatCommittee(const Committee& committee);
+
+// For files that describe a committee among other things: the keys, and the parameters that are
+// set.
+std::vector<std::string_view> CommitteeKeysAnd(std::vector<std::string_view> others);
+void ReadParameters(const Settings& file, Parameters& parameters);
 
 // Values that read the same in the file and on the command line. Both throw UsageError.
 std::optional<int> ParseLeaders(std::string_view text);

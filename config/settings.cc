@@ -12,9 +12,22 @@ namespace {
 
 std::optional<std::string> TextOf(const toml::node& node) {
   if (const auto* text = node.as_string()) return std::string(Trim(text->get()));
+  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
   if (const auto* number = node.as_integer()) return std::to_string(number->get());
   if (const auto* number = node.as_floating_point()) return fmt::format("{}", number->get());
   return std::nullopt;
+}
+
+// Empty unless it is a list of plain values.
+std::vector<std::string> ItemsOf(const toml::node& node) {
+  std::vector<std::string> items;
+  if (!node.is_array()) return items;
+  for (const toml::node& item : *node.as_array()) {
+    const std::optional<std::string> text = TextOf(item);
+    if (!text) return {};
+    items.push_back(*text);
+  }
+  return items;
 }
 
 }  // namespace
@@ -25,7 +38,8 @@ struct SettingsBuilder {
     settings.file_ = file;
     settings.line_ = line;
     for (const auto& [key, node] : table) {
-      Settings::Entry entry{ToLower(key.str()), key.source().begin.line, TextOf(node)};
+      Settings::Entry entry{ToLower(key.str()), key.source().begin.line, TextOf(node),
+                            ItemsOf(node)};
       std::ranges::replace(entry.key, '-', '_');
       const auto add = [&](const toml::node& inner) {
         entry.tables.push_back(Build(*inner.as_table(), file, inner.source().begin.line));
@@ -52,7 +66,7 @@ Settings Settings::Read(const std::filesystem::path& path) {
   }
 }
 
-void Settings::Allow(std::initializer_list<std::string_view> keys) const {
+void Settings::Allow(const std::vector<std::string_view>& keys) const {
   for (const Entry& entry : entries_) {
     if (std::ranges::find(keys, entry.key) != keys.end()) continue;
     const auto nearest = NearestWord(entry.key, keys);
@@ -76,6 +90,15 @@ const std::vector<Settings>& Settings::Tables(std::string_view key) const {
     throw UsageError("{}: there is no [[{}]] table", Place(key), key);
   }
   return entry->tables;
+}
+
+void Settings::Drop(std::string_view key) {
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.key == key; });
+}
+
+std::vector<std::string> Settings::Items(std::string_view key) const {
+  const Entry* entry = Find(key);
+  return entry != nullptr && !entry->items.empty() ? entry->items : std::vector{Text(key)};
 }
 
 const Settings::Entry* Settings::Find(std::string_view key) const {
