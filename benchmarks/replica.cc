@@ -5,7 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "tests/support/memory_engine.h"
+#include "sim/memory_engine.h"
 #include "tests/support/test_chain.h"
 
 namespace bowhead {
@@ -72,7 +72,7 @@ class Rounds {
   const AuthorSet peers_ = chain_.everyone() - AuthorSet{kSelf};
   const Signer sign_ = chain_.SignerOf(kSelf);
   const Payload payload_ = Pack({std::string(512, 'x')});
-  MemoryEngine engine_;
+  sim::MemoryEngine engine_;
   std::optional<Store> store_;
   std::optional<Replica> replica_;
   Instant now_;

@@ -1,6 +1,6 @@
 option(BOWHEAD_FUZZ "Build the libFuzzer programs; docs/dag.md has the commands" OFF)
 
-bowhead_library(fuzz PUBLIC bowhead_node bowhead_test_support)
+bowhead_library(fuzz PUBLIC bowhead_sim bowhead_config bowhead_test_support)
 
 if(BOWHEAD_FUZZ)
   if(NOT BOWHEAD_SANITIZE MATCHES fuzzer-no-link)

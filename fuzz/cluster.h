@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "node/replica.h"
-#include "tests/support/memory_engine.h"
+#include "sim/memory_engine.h"
 #include "tests/support/test_chain.h"
 
 namespace bowhead {
@@ -38,7 +38,7 @@ class Cluster {
 
  private:
   struct Node {
-    MemoryEngine engine;
+    sim::MemoryEngine engine;
     std::unique_ptr<Store> store;
     std::unique_ptr<Replica> replica;
     AuthorSet linked;
