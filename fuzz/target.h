@@ -22,6 +22,13 @@ extern const FuzzTarget kFuzzBlock, kFuzzSkip, kFuzzCheckpoint, kFuzzMessage, kF
 inline constexpr std::array kFuzzTargets{&kFuzzBlock, &kFuzzSkip, &kFuzzCheckpoint, &kFuzzMessage,
                                          &kFuzzReplica};
 
+inline const FuzzTarget& FindFuzzTarget(std::string_view name) {
+  for (const FuzzTarget* target : kFuzzTargets) {
+    if (target->name == name) return *target;
+  }
+  throw std::invalid_argument("there is no fuzz target " + std::string(name));
+}
+
 // No code under test catches this kind of exception.
 inline void Require(bool holds, std::string_view property) {
   if (!holds) throw std::logic_error("violated: " + std::string(property));

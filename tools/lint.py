@@ -1,6 +1,6 @@
 """Checks the named files, or all of them: clang-format, clang-tidy, ruff and mypy.
 
-clang-tidy is slow, so a pass is remembered, across clones, under a digest of all that it depends
+A file's pass of clang-tidy is remembered, across clones, under a digest of all that it depends
 on. Run this through `./dev lint`, which installs the tools and configures the build.
 """
 
@@ -18,18 +18,26 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bowhead/clang-tidy"
+# Version 22 is the first to pass over system headers, which makes it four times as fast here.
 # Warnings are the compiler's job, and it has flags that clang does not know.
-TIDY = ["clang-tidy-19", "--quiet", f"-p={BUILD}", "--extra-arg=-w"]
+TIDY = ["clang-tidy-22", "--quiet", f"-p={BUILD}", "--extra-arg=-w"]
 
 
 def output(*command: str | Path) -> str:
     return subprocess.check_output(command, cwd=ROOT, text=True)
 
 
+@functools.cache
+def print_once(text: str) -> None:
+    """A finding in a header comes from every source that includes it."""
+    print(text, end="", flush=True)
+
+
 def passes(*command: str | Path) -> bool:
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if done.returncode != 0:
-        print(done.stdout + done.stderr, end="", flush=True)
+        for finding in re.split(r"(?m)^(?=\S+: error: )", done.stdout) + [done.stderr]:
+            print_once(finding)
     return done.returncode == 0
 
 
@@ -48,7 +56,7 @@ def flags_of(command: str) -> list[str]:
 def inputs_of(flags: list[str]) -> list[Path] | None:
     """Every file that the preprocessor reads, or None if it fails."""
     done = subprocess.run(
-        ["clang++-19", "-w", "-M", *flags], cwd=BUILD, capture_output=True, text=True, check=False
+        ["clang-22", "-w", "-M", *flags], cwd=BUILD, capture_output=True, text=True, check=False
     )
     if done.returncode != 0:
         return None
@@ -61,7 +69,7 @@ def tidy(sources: set[Path], headers: set[Path]) -> bool:
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     flags = {Path(entry["file"]): flags_of(entry["command"]) for entry in entries}
     flags = {source: words for source, words in flags.items() if BUILD not in source.parents}
-    version = output(*TIDY, "--version").splitlines()[0]
+    version = re.findall(r"version \S+", output(*TIDY, "--version"))[0]
     PASSES.mkdir(parents=True, exist_ok=True)
 
     @functools.cache
@@ -69,7 +77,7 @@ def tidy(sources: set[Path], headers: set[Path]) -> bool:
         return inputs_of(flags[source])
 
     def check(source: Path) -> bool:
-        # A source that the build leaves out gets flags by clang-tidy's guess, and no cache.
+        # A file that the build leaves out gets flags by clang-tidy's guess, and no cache.
         files = inputs(source) if source in flags else None
         if files is None:
             return passes(*TIDY, source)
@@ -88,8 +96,8 @@ def tidy(sources: set[Path], headers: set[Path]) -> bool:
         results = list(pool.map(check, sorted(sources)))
     for header in sorted(headers):
         nearest = sorted(flags, key=lambda s: (s not in sources, s != header.with_suffix(".cc")))
-        user = next((source for source in nearest if header in (inputs(source) or [])), None)
-        if user and user not in sources:
+        user = next((source for source in nearest if header in (inputs(source) or [])), header)
+        if user not in sources:
             sources.add(user)
             results.append(check(user))
     return all(results)

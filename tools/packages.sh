@@ -12,7 +12,7 @@ test_packages=(
   python3-pytest python3-grpcio python3-grpc-tools python3-protobuf python3-yaml
   iproute2 dpkg-dev file
 )
-lint_packages=(git clang-19 clang-format-19 clang-tidy-19 mypy)
+lint_packages=(git clang-format-19 mypy)
 # These bring services with them, so only CI installs them. A test that lacks one is skipped.
 ci_packages=(prometheus systemd)
 
@@ -41,9 +41,12 @@ installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status} ' "$1" 2>/dev/null) =~ (^| )installed ]]
 }
 
+# The conda-forge packages of a program, where they are not named after it.
+declare -A tool_packages=([clang-tidy-22]='clang-tools=22 clang-22')
+
 # Puts programs that Debian 12 lacks on the PATH, from conda-forge.
 install_tools() {
-  local tool
+  local tool packages
   for tool; do
     PATH+=":$tools_prefix/$tool/bin"
     command -v "$tool" >/dev/null && continue
@@ -51,6 +54,8 @@ install_tools() {
       echo "Install $tool, or micromamba, which would fetch it from conda-forge." >&2
       return 1
     fi
-    micromamba create -q -y -p "$tools_prefix/$tool" --override-channels -c conda-forge "$tool" >&2
+    read -ra packages <<<"${tool_packages[$tool]:-$tool}"
+    micromamba create -q -y -p "$tools_prefix/$tool" --override-channels -c conda-forge \
+      "${packages[@]}" >&2
   done
 }

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <span>
@@ -7,18 +6,17 @@
 
 namespace {
 
-const bowhead::FuzzTarget& Target() {
-  return **std::ranges::find(bowhead::kFuzzTargets, std::string_view(BOWHEAD_FUZZ_TARGET),
-                             &bowhead::FuzzTarget::name);
-}
+const bowhead::FuzzTarget* target = nullptr;
 
 }  // namespace
 
-// An empty corpus folder on the command line gets the seeds.
+// The program's name selects the target. An empty corpus folder on the command line gets its seeds.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
+  const std::string program = std::filesystem::path(**arguments).filename();
+  target = &bowhead::FindFuzzTarget(program.substr(program.find('_') + 1));
   for (const std::filesystem::path folder : std::span(*arguments, *count).subspan(1)) {
     if (!is_directory(folder) || !is_empty(folder)) continue;
-    for (int number = 0; const std::string& seed : Target().seeds()) {
+    for (int number = 0; const std::string& seed : target->seeds()) {
       std::ofstream(folder / ("seed-" + std::to_string(number++)), std::ios::binary) << seed;
     }
   }
@@ -26,6 +24,6 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  Target().run({reinterpret_cast<const char*>(data), size});
+  target->run({reinterpret_cast<const char*>(data), size});
   return 0;
 }

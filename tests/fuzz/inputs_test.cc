@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -25,12 +24,9 @@ TEST(KeptInputs, FindNoFault) {
   int count = 0;
   for (const auto& file : std::filesystem::directory_iterator("fuzz/inputs")) {
     const std::string name = file.path().filename();
-    const auto* target =
-        std::ranges::find(kFuzzTargets, name.substr(0, name.find('-')), &FuzzTarget::name);
-    ASSERT_NE(target, kFuzzTargets.end()) << name;
     std::ifstream stream(file.path(), std::ios::binary);
     const std::string input(std::istreambuf_iterator<char>(stream), {});
-    EXPECT_NO_THROW((*target)->run(input)) << name;
+    EXPECT_NO_THROW(FindFuzzTarget(name.substr(0, name.find('-'))).run(input)) << name;
     ++count;
   }
   EXPECT_GT(count, 0);
