@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "base/error.h"
 
@@ -53,10 +53,12 @@ class Field {
   }
   template <typename Integer>
   Integer UpTo(Integer most) const {
-    if (!value_->is_number_unsigned() || std::cmp_greater(value_->get<uint64_t>(), most)) {
+    // JSON has one kind of number, so 4.0 is 4. Every limit is exact as a double.
+    const double number = value_->is_number() ? value_->get<double>() : -1;
+    if (number < 0 || number > static_cast<double>(most) || number != std::floor(number)) {
       Expect(false, fmt::format("a whole number from 0 to {}", most));
     }
-    return static_cast<Integer>(value_->get<uint64_t>());
+    return static_cast<Integer>(number);
   }
 
   [[noreturn]] void Fail(std::string_view cause) const {

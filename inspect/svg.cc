@@ -18,9 +18,9 @@ constexpr int kLeft = 104;
 constexpr int kTop = 84;
 constexpr int kMargin = 20;
 constexpr int kRadius = 9;
-constexpr int kTwinRadius = 7;
+constexpr int kPlainRadius = 7;
 // Twins share a cell, and stand at most this far from its middle.
-constexpr int kTwinSpread = 10;
+constexpr int kTwinSpread = 11;
 
 // Every selector is scoped, since an inline picture's style applies to the whole page.
 constexpr std::string_view kStyle = R"(<style>
@@ -38,7 +38,7 @@ constexpr std::string_view kStyle = R"(<style>
 .dag .indirect{fill:var(--indirect)}
 .dag .skip{fill:var(--skip)}
 .dag .open{fill:var(--open)}
-.dag .twin{stroke:var(--twin);stroke-width:3}
+.dag .twin{stroke:var(--twin);stroke-width:2.5}
 .dag .glyph{fill:none;stroke:var(--page);stroke-width:2;stroke-linecap:round}
 .dag .absent{fill-opacity:.45}
 </style>
@@ -68,11 +68,11 @@ constexpr std::array<std::pair<Mark, std::string_view>, 8> kLegend{{
     {{.look = kSkipped}, "skipped"},
     {{.look = kUndecided}, "undecided"},
     {{}, "not a leader"},
-    {{.look = kSkipped, .absent = true}, "faded: no block"},
-    {{.filled = true}, "filled by a skip"},
-    {{.twin = true}, "twin"},
+    {{.look = kSkipped, .absent = true}, "leader has no block"},
+    {{.filled = true}, "filled by Safe Skip"},
+    {{.twin = true}, "twin (equivocation)"},
 }};
-constexpr int kLegendColumn = 128;
+constexpr int kLegendColumn = 156;
 constexpr int kLegendRow = 26;
 constexpr int kWidthMin = 2 * kMargin + 4 * kLegendColumn;
 
@@ -216,7 +216,7 @@ class Picture {
   }
 
   void DrawMark(int64_t x, int y, const Mark& mark, std::string_view title) {
-    const int radius = mark.twin || mark.look.glyph.empty() ? kTwinRadius : kRadius;
+    const int radius = mark.look.glyph.empty() ? kPlainRadius : kRadius;
     Write(
         R"(<g><title>{}</title><rect class="{}{}{}" x="{}" y="{}" width="{}" height="{}" rx="{}"/>)",
         title, mark.look.style, mark.twin ? " twin" : "", mark.absent ? " absent" : "", x - radius,

@@ -1,6 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "inspect/dag_file.h"
+#include "inspect/input.h"
 #include "inspect/svg.h"
 #include "tests/consensus/helpers.h"
 #include "tests/consensus/random_dag.h"
@@ -43,7 +44,7 @@ TEST(DagFile, ReadsTheSameHoweverItWasSavedOrCut) {
   for (const std::string& file :
        {"\xEF\xBB\xBF" + With("\n", "\r\n"), With("nemo-nemo", "Nemo-Nemo"),
         With(R"("crash")", R"("about": [{}], "wave": 4, "crash")"), With("[]", R"(["below"])"),
-        ToJson(ParseWindow(kFile))}) {
+        With(": 7", ": 7.0"), ToJson(ParseWindow(kFile))}) {
     EXPECT_EQ(VerdictsOf(file), VerdictsOf(kFile)) << file;
   }
 }
@@ -55,6 +56,8 @@ TEST(DagFile, AFaultIsRefusedWithItsPlaceAndCause) {
       {R"("crash": 1)", R"("crash": 2)", "n >= 2c+1"},
       {R"("crash": 1)", R"("crash": "1")",
        R"(crash: expected a whole number from 0 to 128, not "1")"},
+      {R"("crash": 1)", R"("crash": 0.5)", "crash: expected a whole number from 0 to 128, not 0.5"},
+      {R"("y", "round": 8)", R"("y", "round": 1e300)", "blocks[0].round: expected a whole number"},
       {"nemo-nemo", "minnow", "refuted"},
       {R"("leader": 1)", R"("leader": 3)", "slots[1].leader: expected a whole number from 0 to 2"},
       {R"(8, "leader")", R"(6, "leader")", "slots[1]: its round 6 is below round 7 of the slot"},
@@ -154,6 +157,11 @@ TEST(Svg, MarksVerdictsTwinsAndFilledBlocks) {
                     HasSubstr(R"(no block: skip (direct)</title><rect class="skip absent")"),
                     HasSubstr(R"("r3v3": undecided</title><rect class="open")"),
                     ::testing::ContainsRegex(R"("r2v0"</title><rect class="block"[^>]* rx="1")")));
+}
+
+TEST(Svg, ThePictureInTheDocsIsCurrent) {
+  EXPECT_EQ(ToSvg(ParseWindow(ReadInput("docs/dag.json"))), ReadInput("docs/dag.svg"))
+      << "run: build/bowhead dag draw docs/dag.json > docs/dag.svg";
 }
 
 TEST(Svg, AnIdStaysText) {
