@@ -8,6 +8,8 @@ function(bowhead_library name)
   target_link_libraries(bowhead_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
+add_custom_target(unit_tests)
+
 # Makes the test program NAME_test from the sources in the calling folder, linked to the remaining
 # arguments. Test code itself is barely optimised: it compiles three times as fast.
 function(bowhead_test name)
@@ -15,6 +17,7 @@ function(bowhead_test name)
   add_executable(${name}_test ${sources})
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  add_dependencies(unit_tests ${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

@@ -22,6 +22,10 @@ if(BOWHEAD_SANITIZE)
   add_compile_options(-fsanitize=${BOWHEAD_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BOWHEAD_SANITIZE})
+  # ASan misses an index that stays inside its allocation, and an empty std::optional.
+  if(BOWHEAD_SANITIZE MATCHES address)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  endif()
 endif()
 
 find_program(CCACHE ccache)
