@@ -71,6 +71,9 @@ Effects Replica::Core::Step(Instant now, WallTime wall) {
   for (SignedPtr& message : dossiers_.TakeSunk()) {
     if (message->author() != self_) effects_.batch.newest.push_back(std::move(message));
   }
+  if (effects_.batch.state) {
+    effects_.batch.shared = peers_.SharedCommit(self_, sequencer_.state().index);
+  }
   return std::exchange(effects_, {});
 }
 

@@ -6,6 +6,19 @@
 #include <utility>
 
 namespace bowhead {
+namespace {
+
+// The highest value that `count` validators have reached.
+template <typename Claimed, typename Value = std::invoke_result_t<Claimed, ValidatorId>>
+Value ReachedBy(int count, const Chain& chain, Claimed claimed) {
+  std::array<Value, limits::kValidatorsMax> values;
+  for (const ValidatorId id : chain.everyone()) values[id.value] = claimed(id);
+  std::nth_element(values.begin(), values.begin() + count - 1, values.begin() + chain.size(),
+                   std::greater());
+  return values[count - 1];
+}
+
+}  // namespace
 
 void Peers::OnLink(ValidatorId peer, bool up) {
   if (up) {
@@ -24,11 +37,13 @@ void Peers::OnPush(ValidatorId peer, const Signed& message) {
 }
 
 Round Peers::CommitteeRound() const {
-  std::array<Round, limits::kValidatorsMax> rounds;
-  auto* const end = std::ranges::transform(claims_, rounds.begin(), &Claim::frontier).out;
-  auto* const witnessed = rounds.begin() + chain_.faults().f;
-  std::nth_element(rounds.begin(), witnessed, end, std::greater());
-  return *witnessed;
+  return ReachedBy(chain_.witnesses(), chain_,
+                   [&](ValidatorId id) { return claims_[id].frontier; });
+}
+
+CommitIndex Peers::SharedCommit(ValidatorId self, CommitIndex own) const {
+  return ReachedBy(chain_.rule().quorum, chain_,
+                   [&](ValidatorId id) { return id == self ? own : claims_[id].commit_index; });
 }
 
 uint64_t Peers::Ask(ValidatorId peer, Fetch fetch, Effects& effects) {

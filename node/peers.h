@@ -26,6 +26,8 @@ class Peers {
   const Claim& operator[](ValidatorId peer) const { return claims_[peer]; }
   // The highest frontier that f+1 peers claim, and that a correct validator has therefore reached.
   Round CommitteeRound() const;
+  // The highest commit that a quorum claims, if this node is at `own`.
+  CommitIndex SharedCommit(ValidatorId self, CommitIndex own) const;
 
   // Sends the fetch under a new id, and returns that.
   uint64_t Ask(ValidatorId peer, Fetch fetch, Effects& effects);

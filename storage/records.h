@@ -34,6 +34,9 @@ struct Batch {
   std::vector<Evidence> evidence;
   // Whether the store may lack something that this key has signed.
   std::optional<bool> suspect;
+  // The highest commit that a quorum has reached. It is not stored. The horizon stays below it, as
+  // this may be the only store that has the blocks which the others need to get further.
+  std::optional<CommitIndex> shared;
 
   bool empty() const {
     return !adopted && blocks.empty() && commits.empty() && newest.empty() && evidence.empty() &&

@@ -5,7 +5,7 @@
 namespace bowhead {
 
 Pruning PlanPruning(const Engine& engine, const Reader& reader, const Writer& writer,
-                    std::vector<Consumer> consumers, uint64_t retain_bytes) {
+                    std::vector<Consumer> consumers, CommitIndex shared, uint64_t retain_bytes) {
   if (writer.recent().size() < 2) return {};
   const CommitIndex index_max = writer.recent().end()[-2].index;
   const rows::Progress& progress = writer.progress();
@@ -25,7 +25,7 @@ Pruning PlanPruning(const Engine& engine, const Reader& reader, const Writer& wr
     const auto holds = [&] {
       return slowest != consumers.end() && slowest->acknowledged < milestone.index;
     };
-    if (holds()) {
+    if (holds() || milestone.index > shared) {
       // What goes without loss to the next consumer may be enough, so try that first.
       if (pruning.base || engine.FreeBytes() >= kDiskReserveBytes) return false;
       for (; holds(); ++slowest) pruning.dropped.push_back(slowest->name);

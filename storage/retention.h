@@ -12,7 +12,8 @@
 
 namespace bowhead {
 
-// With less room than this on the disk, the slowest consumers no longer hold the horizon back.
+// With less room than this on the disk, neither the slowest consumers nor a lagging quorum hold the
+// horizon back.
 inline constexpr uint64_t kDiskReserveBytes = 512 * limits::kMiB;
 
 struct Pruning {
@@ -25,6 +26,6 @@ struct Pruning {
 // For a store that is over its budget. The two newest checkpoints stay in any case, so that a
 // joiner that was offered one has time to fetch its window.
 Pruning PlanPruning(const Engine& engine, const Reader& reader, const Writer& writer,
-                    std::vector<Consumer> consumers, uint64_t retain_bytes);
+                    std::vector<Consumer> consumers, CommitIndex shared, uint64_t retain_bytes);
 
 }  // namespace bowhead

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "storage/answer.h"
 #include "storage/damage.h"
@@ -70,6 +71,7 @@ struct Store::State {
   const uint64_t retain_bytes;
   // Pruning is pointless before this many bytes are written. Whatever may unblock it resets this.
   uint64_t prune_retry_at = 0;
+  CommitIndex shared;
 
   // Only the writing thread changes what the mutex guards, so that thread reads without it.
   mutable std::mutex mutex;
@@ -98,7 +100,8 @@ void Store::Write(const std::vector<Batch>& batches, bool sync) {
   if (!sync && std::ranges::all_of(batches, &Batch::empty)) return;
   for (const Batch& batch : batches) {
     state_->writer.Add(batch);
-    if (!batch.checkpoints.empty()) state_->prune_retry_at = 0;
+    const CommitIndex before = std::exchange(state_->shared, batch.shared.value_or(state_->shared));
+    if (!batch.checkpoints.empty() || state_->shared > before) state_->prune_retry_at = 0;
   }
   state_->Flush(sync);
 }
@@ -107,8 +110,8 @@ std::vector<std::string> Store::Prune() {
   State& state = *state_;
   const uint64_t written = state.writer.progress().bytes_written;
   if (state.writer.bytes() <= state.retain_bytes || written < state.prune_retry_at) return {};
-  Pruning pruning =
-      PlanPruning(state.engine, state.reader, state.writer, state.consumers, state.retain_bytes);
+  Pruning pruning = PlanPruning(state.engine, state.reader, state.writer, state.consumers,
+                                state.shared, state.retain_bytes);
   if (pruning.base) {
     state.writer.PruneUpTo(*pruning.base);
     state.Flush(/*sync=*/false);

@@ -57,6 +57,70 @@ TEST(Repair, AsksTheCitingPeerAfterAGraceAndThenAnother) {
   EXPECT_THAT(fetches[1].second.references, testing::ElementsAre(missing));
 }
 
+// Validators 5 and 6 are faulty. One gives validator 1 alone the certificate that commits round 7.
+// The other gives it a block that cites an invented digest, which only that commit's floor excuses.
+// Validator 1 builds on that block, and the quorum needs validator 1.
+TEST(Repair, FetchesAllThatAPeerHoldsWhenItHasCommittedOnBlocksThatNobodyCites) {
+  Stage stage({.leaders = 1, .interval = 3, .depth = 4}, 7);
+  stage.Start();
+  stage.Greet({1, 2, 3, 4, 5, 6});
+  stage.Submit(1, {"work"});
+  const auto push = [&](int round, const std::vector<int>& authors, const std::vector<int>& on) {
+    for (const int author : authors) stage.Push(author, round, on);
+    stage.Wait(2s);
+  };
+  for (int round = 1; round <= 7; ++round) push(round, {1, 2, 3, 4, 5, 6}, {0, 1, 2, 3, 4, 5, 6});
+  const int64_t before = std::ssize(stage.commits);
+  const BlockRef leader = stage.block(0, 7).message->top;
+  push(8, {1, 2, 3, 4}, {0, 1, 2, 3, 4});
+  push(8, {5, 6}, {1, 2, 3, 5, 6});
+  push(9, {1, 2, 3}, {0, 1, 2, 3, 4});
+  push(9, {4}, {2, 3, 4, 5, 6});
+  ASSERT_EQ(stage.round(), 10);
+  const Parcel deciding = stage.Make(5, 9, {0, 1, 2, 3, 4, 5});
+  const Parcel poison = stage.Make(6, 9, {2, 3, 4, 5, 6}, {}, {{Round(3), ValidatorId(1), {1}}});
+  push(10, {2, 3, 4}, {0, 1, 2, 3, 4});
+  push(10, {1}, {0, 1, 2, 3, 6});
+  stage.Receive(1, Fetched{.parcels = {poison}});
+  stage.Wait(5s);
+  ASSERT_EQ(stage.round(), 10);
+  ASSERT_EQ(std::ssize(stage.commits), before + 1);
+
+  stage.TakeSent<Fetch>();
+  Report report = stage.BlankReport(1);
+  report.commit_index = CommitIndex(before + 2);
+  stage.Receive(1, report);
+  stage.Wait(1500ms);
+  ServeRanges(stage, {deciding, poison}, stage.chain().everyone() - AuthorSet{ValidatorId(1)});
+  stage.Wait(2s);
+  EXPECT_EQ(stage.commits.at(before + 1)->leader, leader);
+  EXPECT_EQ(stage.round(), 11);
+}
+
+TEST(Pruning, IsAllowedOnlyUpToWhatAQuorumReports) {
+  Stage stage;
+  stage.Start();
+  stage.Greet();
+  auto commit_up_to = [&, next = 1](int last) mutable {
+    for (; next <= last; ++next) {
+      for (const int author : {1, 2, 3}) stage.Push(author, next, {1, 2, 3});
+    }
+  };
+  Report report = stage.BlankReport(1);
+  report.commit_index = CommitIndex(1000);
+  stage.Receive(1, report);
+  commit_up_to(8);
+  ASSERT_FALSE(stage.commits.empty());
+  EXPECT_EQ(stage.shared, CommitIndex(0));
+
+  report = stage.BlankReport(2);
+  report.commit_index = stage.commits[0]->index;
+  report.commit_digest = stage.commits[0]->digest;
+  stage.Receive(2, report);
+  commit_up_to(12);
+  EXPECT_EQ(stage.shared, CommitIndex(1));
+}
+
 TEST(CatchUp, EndsWithOneSkipThoughAPeerServesNothing) {
   Stage stage;
   const std::vector<Parcel> history = MakeHistory(stage, 200);

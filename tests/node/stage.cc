@@ -42,13 +42,14 @@ void Stage::Greet(const std::vector<int>& peers) {
   for (const int peer : peers) Receive(peer, BlankReport(peer));
 }
 
-Parcel Stage::Make(int author, int round, std::vector<int> parents, Payload payload) {
+Parcel Stage::Make(int author, int round, std::vector<int> parents, Payload payload,
+                   std::vector<BlockRef> late) {
   if (parents.empty()) {
     for (int id = 0; id < chain_.size(); ++id) {
       if (round == 1 || blocks_.contains({round - 1, id})) parents.push_back(id);
     }
   }
-  BlockHeader header{.round = Round(round), .author = ValidatorId(author)};
+  BlockHeader header{.round = Round(round), .author = ValidatorId(author), .late = std::move(late)};
   for (const int id : parents) {
     header.parents.push_back(round == 1 ? chain_.Genesis(ValidatorId(id))
                                         : block(id, round - 1).message->top);
@@ -90,6 +91,7 @@ void Stage::Run() {
     halt = effects.halt.value_or("");
     sends_.insert(sends_.end(), effects.sends.begin(), effects.sends.end());
     commits.insert(commits.end(), effects.batch.commits.begin(), effects.batch.commits.end());
+    shared = effects.batch.shared.value_or(shared);
     outcomes.insert(outcomes.end(), effects.outcomes.begin(), effects.outcomes.end());
     for (const Notice& notice : effects.notices) log += notice.text + "\n";
 

@@ -29,7 +29,8 @@ class Stage {
   Report BlankReport(int peer) const;
 
   // A peer's block on the known blocks of these authors, or of all, in the round below.
-  Parcel Make(int author, int round, std::vector<int> parents = {}, Payload payload = {});
+  Parcel Make(int author, int round, std::vector<int> parents = {}, Payload payload = {},
+              std::vector<BlockRef> late = {});
   void Push(int author, int round, const std::vector<int>& parents = {});
   void Receive(int from, Message message);
   void Submit(Ticket ticket, const std::vector<std::string>& transactions);
@@ -56,6 +57,7 @@ class Stage {
   // All that the replica has put out.
   std::vector<CommitPtr> commits;
   std::vector<Outcome> outcomes;
+  CommitIndex shared;
   std::string log;
   std::string halt;
 

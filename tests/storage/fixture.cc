@@ -90,6 +90,7 @@ Batch History::NextRound(size_t transaction_bytes) {
     if (!decision->commit) continue;
     batch.commits.push_back(decision->commit);
     batch.state = sequencer_.state();
+    batch.shared = batch.state->index;
     if (decision->checkpoint) batch.checkpoints.push_back(*decision->checkpoint);
   }
   return batch;

@@ -45,6 +45,22 @@ TEST_F(PruningTest, TinyBudgetKeepsTheTwoNewestCheckpoints) {
   ExpectWhole();
 }
 
+TEST_F(PruningTest, KeepsWhatAQuorumHasYetToReach) {
+  Open(1);
+  CommitIndex base;
+  for (int round = 0; round < 200; ++round) {
+    Batch batch = history_.NextRound(0);
+    batch.shared = CommitIndex(100);
+    for (const Checkpoint& checkpoint : batch.checkpoints) {
+      if (checkpoint.state.index <= batch.shared) base = checkpoint.state.index;
+    }
+    store_->Write({batch}, false);
+    store_->Prune();
+  }
+  ASSERT_GT(base, CommitIndex(0));
+  EXPECT_EQ(store_->extent().first_commit, base + 1);
+}
+
 TEST_F(PruningTest, IgnoresBlocksAtOrBelowTheHorizon) {
   Open(1);
   Grow(100);
@@ -140,7 +156,7 @@ TEST_F(PruningTest, DiskShrinksWhenTheBudgetDoes) {
   for (int round = 0; round < 400; ++round) store_->Write({history_.NextRound(64 * kKiB)}, false);
   EXPECT_GT(DiskBytes(directory_), 100 * kMiB);
   Open(1);
-  store_->Prune();
+  Grow(1);
   EXPECT_LT(store_->bytes(), 20 * kMiB);
   // A blob file of up to 16 MiB may straddle the horizon.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
