@@ -71,7 +71,7 @@ Instant Pacemaker::ReactiveDeadline(const Parents& parents, const AuthorSet& rea
   for (int position = 1; position < slots; ++position) {
     awaited = awaited | Awaited(position, parents, pending - missed_short_);
   }
-  const Duration wait = std::min(std::max(round_time_ / 2, kShortWaitMin), Timeout());
+  const Duration wait = std::min(std::max(round_time_, kShortWaitMin), Timeout());
   if (!awaited.empty() && now < *quorum_at_ + wait) return *quorum_at_ + wait;
   missed_short_ = missed_short_ | awaited;
   return now;
