@@ -1,0 +1,1 @@
+bowhead_test(sim bowhead_sim)
