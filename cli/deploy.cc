@@ -82,6 +82,7 @@ retain = "{retain}"
 void WriteContainers(const Options& options, std::string_view any_host,
                      const std::vector<std::string>& domains,
                      const std::function<Deployment(const Chain&, const Containers&)>& deploy) {
+  if (options.image.empty()) throw UsageError("--image is empty");
   const Chain chain = LoadChain(options.committee);
   Committee moved = chain.committee();
   std::vector<std::string> hosts{"localhost", "127.0.0.1"};
@@ -103,8 +104,9 @@ void WriteContainers(const Options& options, std::string_view any_host,
               .committee_file = FormatCommittee(moved),
               .node_file = ContainerNodeFile(any_host, retain_bytes),
               .server = {authority.certificate, server.certificate, server.private_key}});
-  for (const char* name : {"authority", "client"})
+  for (const char* name : {"authority", "client"}) {
     RequireAbsent(fs::path(options.directory) / name);
+  }
   Write(options, deployment);
   SaveAuthority(fs::path(options.directory) / "authority", authority);
   SaveTlsCredentials(fs::path(options.directory) / "client",

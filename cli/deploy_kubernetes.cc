@@ -240,9 +240,8 @@ Deployment DeployKubernetes(const Chain& chain, const Containers& containers,
     }
   }
   advice +=
-      "\nsecrets.yaml holds private keys: keep it out of version control. The volumes start "
-      "empty,\n"
-      "so the first start waits for every validator.\n";
+      "\nsecrets.yaml holds private keys: keep it out of version control.\n"
+      "The volumes start empty, so the first start waits for every validator.\n";
   return {{{"bowhead.yaml", manifests},
            {"secrets.yaml", secrets, Access::kSecret},
            {"monitoring/alerts.yml", std::string(kAlertRules)},

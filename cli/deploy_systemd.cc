@@ -39,6 +39,7 @@ CapabilityBoundingSet={capabilities}
 AmbientCapabilities={capabilities}
 NoNewPrivileges=yes
 PrivateDevices=yes
+PrivateMounts=yes
 PrivateTmp=yes
 ProtectClock=yes
 ProtectControlGroups=yes

@@ -77,7 +77,8 @@ NewValidator::NewValidator(std::string name, const Address& address) {
 }
 
 void NewValidator::RequireRoom(const fs::path& directory) {
-  for (const char* name : {kSigningKeyFile, kTlsKeyFile, kMemberFile, kNodeFile}) {
+  for (const char* name :
+       {kSigningKeyFile, kTlsKeyFile, kMemberFile, kNodeFile, kSignedRoundFile}) {
     RequireAbsent(directory / name);
   }
   // An empty directory may be a disk that was mounted for the store.

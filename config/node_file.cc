@@ -46,6 +46,11 @@ class NodeFile {
       throw UsageError("{} is a committee or member file: give the validator's {}", path.string(),
                        kNodeFile);
     }
+    for (const std::string_view key : CommitteeKeysAnd({})) {
+      if (!file_.Has(key)) continue;
+      throw UsageError("{}: {} is a setting of the whole committee: it belongs in {}",
+                       file_.Place(key), key, kCommitteeFile);
+    }
     file_.Allow({"committee", "signing_key", "tls_key", "signed_round", "data", "peer_listen",
                  "client_listen", "http_listen", "client_tls", "retain", "mempool"});
   }
@@ -87,7 +92,7 @@ class NodeFile {
         At(file_.Place("signing_key"), [&] { return ReadSigningKey(signing_key); });
     config.signed_round_file = file_.Has("signed_round")
                                    ? Path("signed_round", {})
-                                   : signing_key.parent_path() / "signed-round";
+                                   : signing_key.parent_path() / kSignedRoundFile;
     const std::vector<Member>& members = config.committee.members;
     const auto self = std::ranges::find(members, SigningKey(config.signing_seed).public_key(),
                                         &Member::public_key);

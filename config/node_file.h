@@ -14,6 +14,7 @@ namespace bowhead {
 inline constexpr const char* kCommitteeFile = "committee.toml";
 inline constexpr const char* kNodeFile = "node.toml";
 inline constexpr const char* kDataDirectory = "data";
+inline constexpr const char* kSignedRoundFile = "signed-round";
 
 // Unless set otherwise, clients and HTTP have the two ports after the peers'.
 inline constexpr int kClientPortOffset = 1;

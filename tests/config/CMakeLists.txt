@@ -1,0 +1,1 @@
+bowhead_test(config bowhead_config bowhead_consensus)
