@@ -1,8 +1,7 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t bowhead:0.1.0 .
 FROM debian:12-slim AS build
-RUN apt-get update && apt-get install -y --no-install-recommends dpkg-dev file
 COPY . /src
-RUN /src/dev build && cpack --config /src/build/CPackConfig.cmake -B /package
+RUN /src/dev package && mkdir /package && mv /src/build/*.deb /package
 
 FROM debian:12-slim
 # curl is for health checks.

@@ -7,10 +7,11 @@ build_packages=(
   libssl-dev libsodium-dev librocksdb-dev prometheus-cpp-dev
   libgrpc++-dev libprotobuf-dev protobuf-compiler
 )
+deb_packages=(dpkg-dev file)
 test_packages=(
   libgtest-dev libgmock-dev libbenchmark-dev
   python3-pytest python3-grpcio python3-grpc-tools python3-protobuf python3-yaml
-  iproute2 dpkg-dev file
+  iproute2 "${deb_packages[@]}"
 )
 lint_packages=(git clang-format-19 mypy)
 # These bring services with them, so only CI installs them. A test that lacks one is skipped.
