@@ -24,7 +24,7 @@ inline constexpr char kPageHtml[] = R"html(<!doctype html>
   dd, td { font-variant-numeric: tabular-nums; }
   table { border-collapse: collapse; }
   th, td { text-align: left; padding: 4px 32px 4px 0; border-bottom: 1px solid var(--faint); }
-  #dag { overflow-x: auto; }
+  #dag svg { max-width: 100%; height: auto; }
   footer { margin-top: 26px; }
 </style>
 <header>
@@ -37,7 +37,7 @@ inline constexpr char kPageHtml[] = R"html(<!doctype html>
 <div id="dag"></div>
 <h2>Peers</h2>
 <table>
-  <thead><tr><th>Validator<th>Link<th>Round<th>Commit<th>Notes</thead>
+  <thead><tr><th>Validator<th>Link<th>Round<th>Commit, as last reported<th>Notes</thead>
   <tbody id="peers"></tbody>
 </table>
 <section id="consumer-section" hidden>
