@@ -9,7 +9,8 @@ import threading
 import time
 import uuid
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,8 +19,13 @@ import grpc
 from ledger_api import ROOT, pb, pb_grpc
 
 BOWHEAD = Path(os.environ.get("BOWHEAD", ROOT / "build/bowhead")).resolve()
+FLOODER = BOWHEAD.with_name("bowhead_flooder")
 # Only a failing test waits this long, so it can be generous to a loaded machine.
 PATIENCE_SECONDS = 90.0
+KIB = 1024
+MIB = 1024 * KIB
+# A command behind this dies with the thread that started it.
+TETHER = ["setpriv", "--pdeathsig", "KILL"]
 
 T = TypeVar("T")
 
@@ -30,6 +36,16 @@ def bowhead(*args: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         command, input=stdin, capture_output=True, text=True, timeout=PATIENCE_SECONDS, check=False
     )
+
+
+@contextmanager
+def background(*command: object, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """Runs a command until the end of a `with` block."""
+    with subprocess.Popen([*TETHER, *map(str, command)], **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def wait_until(condition: Callable[[], T | None], what: str) -> T:
@@ -102,7 +118,7 @@ class Node:
     def start(self, *args: object, prefix: Sequence[str] = ()) -> None:
         """Does not wait. The process dies with the calling thread; `prefix` is a wrapper."""
         assert not self.running, f"node {self.id} is running already"
-        command = ["setpriv", "--pdeathsig", "KILL", *prefix, BOWHEAD, "run", "--config"]
+        command = [*TETHER, *prefix, BOWHEAD, "run", "--config"]
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*map(str, [*command, self.config, *args])], stdout=log, stderr=log
@@ -159,6 +175,9 @@ class Node:
             f"node {self.id} {what}",
         )
 
+    def wait_logged(self, text: str) -> None:
+        wait_until(lambda: text in self.log(), f"node {self.id} logs {text!r}")
+
     def wait_ready(self) -> Any:
         return self.wait_for(lambda status: status.ready, "is ready")
 
@@ -209,6 +228,10 @@ class Node:
                 # Pruning overtook the reader.
                 if error.code() != grpc.StatusCode.OUT_OF_RANGE:
                     raise
+
+    def cpu_seconds(self) -> float:
+        threads = Path(f"/proc/{self.pid}").glob("task/*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
     def memory_peak_bytes(self) -> int:
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()

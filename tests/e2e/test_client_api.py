@@ -4,12 +4,10 @@ import threading
 import grpc
 import pytest
 from google.protobuf import descriptor_pb2
-from harness import PATIENCE_SECONDS, wait_until
+from harness import KIB, MIB, PATIENCE_SECONDS, wait_until
 from ledger_api import pb
 
 Code = grpc.StatusCode
-KIB = 1024
-MIB = 1024 * KIB
 
 
 def failure_of(action):

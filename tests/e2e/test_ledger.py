@@ -5,9 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import Load, wait_until
-
-MIB = 1 << 20
+from harness import MIB, Load, wait_until
 
 
 @pytest.mark.parametrize("pacemaker", ["reactive", "viewpace"])
@@ -88,10 +86,8 @@ def test_commit_over_four_mebibytes_reaches_a_stock_client(committee):
 
 def spent(node):
     """Seconds of CPU, bytes sent to the disk, and rounds, each of which is one sync."""
-    process = Path(f"/proc/{node.pid}")
-    cpu = sum(int(each.read_text().split()[0]) for each in process.glob("task/*/schedstat"))
-    io = dict(line.split(": ") for line in (process / "io").read_text().splitlines())
-    return cpu / 1e9, int(io["wchar"]), node.status().round
+    io = dict(line.split(": ") for line in Path(f"/proc/{node.pid}/io").read_text().splitlines())
+    return node.cpu_seconds(), int(io["wchar"]), node.status().round
 
 
 def test_idle_committee_uses_almost_no_cpu_disk_or_syncs(committee):

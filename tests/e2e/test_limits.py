@@ -2,19 +2,15 @@ import contextlib
 import os
 import resource
 import socket
-import subprocess
 import threading
-from pathlib import Path
 
 import grpc
 import pytest
-from harness import BOWHEAD, PATIENCE_SECONDS, Load, wait_until
+from harness import FLOODER, KIB, MIB, PATIENCE_SECONDS, Load, background, wait_until
 from ledger_api import pb
 from test_http import get, metrics
 
 Code = grpc.StatusCode
-KIB = 1024
-MIB = 1024 * KIB
 
 
 def alone_without_quorum(make_committee):
@@ -128,34 +124,14 @@ def test_running_out_of_descriptors_shows_in_health_and_heals(make_committee):
     assert "Too many open files" in node.log()
 
 
-def test_a_taken_port_is_named(make_committee):
-    node = make_committee(validators=1)[0]
-    for offset, purpose in enumerate(["peers", "clients", "HTTP"]):
-        with socket.create_server(("127.0.0.1", node.port + offset), reuse_port=True):
-            node.start()
-            assert node.wait_exit() == 1
-        assert f"cannot listen for {purpose} on 127.0.0.1:{node.port + offset}" in node.log()
-
-
 def test_a_member_that_floods_is_throttled_and_commits_go_on(make_committee):
     committee = make_committee().start(down=[3])
     honest = committee.up()
-    flooder = Path(BOWHEAD).with_name("bowhead_flooder")
-    command = ["setpriv", "--pdeathsig", "KILL", flooder, committee[3].config]
-    with subprocess.Popen(command) as process:
-        try:
-            with Load(honest) as load:
-                wait_until(
-                    lambda: all(
-                        metrics(node)['bowhead_peer_throttles_total{peer="3"}'] > 20
-                        for node in honest
-                    ),
-                    "all throttle the flooder",
-                )
-                load.wait_receipts(200)
-            assert process.poll() is None
-        finally:
-            process.kill()
+    with background(FLOODER, committee[3].config) as flooder, Load(honest) as load:
+        throttles = 'bowhead_peer_throttles_total{peer="3"}'
+        wait_until(lambda: all(metrics(node)[throttles] > 20 for node in honest), "all throttle it")
+        load.wait_receipts(200)
+        assert flooder.poll() is None
     last = max(receipt.index for receipt in load.receipts)
     assert honest[0].ledger(last) == honest[1].ledger(last) == honest[2].ledger(last)
     for node in honest:

@@ -6,9 +6,7 @@ import shutil
 
 import grpc
 import pytest
-from harness import Load, bowhead, wait_until
-
-MIB = 1 << 20
+from harness import MIB, Load, bowhead
 
 
 def skip_sizes(node):
@@ -93,7 +91,7 @@ def test_wiped_node_waits_for_every_peer_unless_told_to_do_without(committee):
     committee[3].kill()
     shutil.rmtree(committee[3].data)
     committee[3].start()
-    wait_until(lambda: "--without" in committee[3].log(), "the node says what can be done")
+    committee[3].wait_logged("--without")
     status = committee[3].status()
     assert (status.phase, list(status.waiting_for)) == ("handshake", [0])
 
@@ -103,6 +101,17 @@ def test_wiped_node_waits_for_every_peer_unless_told_to_do_without(committee):
     committee[3].wait_for(lambda status: status.waiting_for == [0], "waits again")
     committee[3].stop()
     committee[3].start("--without", 0)
+    committee.check([receipt])
+
+
+def test_restored_node_waits_for_every_peer(committee):
+    receipt = committee[3].submit(b"before the backup")
+    committee[0].kill()
+    committee[3].stop()
+    committee[3].start("--restored")
+    committee[3].wait_logged("every peer must say what it has seen")
+    assert committee[3].status().waiting_for == [0]
+    committee[0].start()
     committee.check([receipt])
 
 
@@ -161,6 +170,28 @@ def test_failing_disk_stops_the_node_and_it_restarts_cleanly(committee):
     # A peer that held a block which this store lacks would have shown the store to be behind.
     assert not re.search("is behind|was damaged|lost synced writes", node.log())
     committee.check(load.receipts)
+
+
+def test_full_disk_stops_the_node_until_there_is_room(make_committee, move_to_memory):
+    committee = make_committee()
+    node = committee[2]
+    ballast = move_to_memory(node, 256 * MIB) / "ballast"
+    committee.start()
+    with Load(committee.nodes, size=100_000) as load:
+        load.wait_receipts(20)
+        with pytest.raises(OSError, match="No space"), ballast.open("wb", buffering=0) as file:
+            while True:
+                file.write(bytes(MIB))
+        assert node.wait_exit() == 1
+    assert "No space left on device" in node.log()
+    node.start()
+    assert node.wait_exit() == 1
+
+    ballast.unlink()
+    with Load(committee.nodes) as later:
+        rejoin(committee, node, later)
+    assert not re.search("is behind|was damaged|lost synced writes", node.log())
+    committee.check(load.receipts + later.receipts)
 
 
 def test_node_killed_again_and_again_while_catching_up_converges(committee):

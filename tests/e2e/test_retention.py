@@ -5,10 +5,8 @@ from itertools import islice
 
 import grpc
 import pytest
-from harness import Load, bowhead, wait_until
+from harness import BOWHEAD, MIB, Load, background, bowhead, wait_until
 from ledger_api import pb
-
-MIB = 1 << 20
 
 
 def start_with_budgets(committee, *budgets):
@@ -73,12 +71,29 @@ def test_lagging_consumer_and_its_node_die_and_resume_with_no_gap_or_repeat(make
     committee.check(load.receipts, pruned=True)
 
 
-def test_consumer_pauses_for_100_000_commits_and_replays_in_flat_memory(make_committee):
-    committee = make_committee(validators=1).start("--retain", "1MiB")
-    node = committee[0]
+def test_consumer_is_dropped_and_told_when_the_disk_is_nearly_full(make_committee, move_to_memory):
+    node = make_committee("--depth", 32, validators=1)[0]
+    move_to_memory(node, 256 * MIB)
+    node.start("--retain", "1MiB")
+    node.wait_ready()
+    node.acknowledge("laggard", 1)
+    with Load([node], size=8000):
+        node.wait_logged('dropped consumer "laggard"')
+    with pytest.raises(grpc.RpcError) as refusal:
+        next(node.subscribe(0, "laggard"))
+    assert refusal.value.code() == grpc.StatusCode.OUT_OF_RANGE
+    assert "the consumer was dropped" in refusal.value.details()
+
+
+def test_consumer_paused_for_100_000_commits_replays_in_flat_memory(make_committee, move_to_memory):
+    node = make_committee(validators=1)[0]
+    # Each commit takes a sync, and on a disk so many would take minutes.
+    move_to_memory(node, 2048 * MIB)
+    node.start("--retain", "1MiB")
     commits = node.subscribe(1, "sleeper", seconds=None)
     next(commits)
-    with Load([node] * 2, size=500, count=1):
+    load = ["--rate", 4000, "--tx-size", 100, "--duration", "1h"]
+    with background(BOWHEAD, "bench", "--node", node.address, *load):
         for goal in range(10_000, 100_001, 10_000):
             node.wait_for(lambda status, goal=goal: status.commit_index > goal, "commits")
             if goal == 50_000:

@@ -1,7 +1,9 @@
 """Every commit rule on real processes, and who leads when a validator fails."""
 
+import re
+
 import pytest
-from harness import Load
+from harness import Load, bowhead
 
 # The rule with its options, the smallest committee for that fault class, and f + c who are down.
 COMMITTEES = [
@@ -41,9 +43,12 @@ def test_failed_validator_leaves_the_rotation_and_returns(make_committee, fault)
         fail()
         out = committee[0].wait_for(lambda status: 2 in status.out_of_rotation, "removes 2")
         assert out.leaders <= 3
-        assert out.schedule_reason
+        committee[0].wait_logged("validator 2 leaves the rotation")
+        shown = bowhead("status", "--node", committee[0].address).stdout
+        assert re.search(r"leaders +[123] a round\nout of rotation +2\nlast change +\w", shown)
         load.wait_receipts(50)
         mend()
         victim.wait_ready()
         committee[0].wait_for(lambda status: 2 not in status.out_of_rotation, "takes 2 back")
+        committee[0].wait_logged("validator 2 returns to the rotation")
     committee.check(load.receipts)

@@ -52,6 +52,21 @@ def test_key_of_another_committee_is_refused(make_committee):
     assert "key" in refused.stderr and "committee" in refused.stderr
 
 
+def test_committees_whose_parameters_differ_refuse_each_other_and_say_why(make_committee):
+    committee = make_committee().start(down=[3])
+    odd = committee[3]
+    text = (committee.directory / "committee.toml").read_text()
+    (committee.directory / "odd.toml").write_text(text.replace("depth = 256", "depth = 128"))
+    odd.config.write_text(odd.config.read_text().replace("committee.toml", "odd.toml"))
+    odd.start()
+    for node in (committee[0], odd):
+        node.wait_logged("the committees differ in their parameters")
+        assert "depth=128" in node.log() and "depth=256" in node.log()
+    assert not any(peer.connected for peer in odd.status().peers)
+    odd.stop()
+    committee.check()
+
+
 def test_store_of_another_chain_is_refused_untouched(make_committee):
     ours, theirs = make_committee(validators=1), make_committee(validators=1).start()
     receipt = theirs[0].submit(b"theirs")
@@ -66,14 +81,14 @@ def test_store_of_another_chain_is_refused_untouched(make_committee):
     theirs.start().check([receipt])
 
 
-@pytest.mark.parametrize("offset", [0, 1, 2], ids=["peers", "clients", "http"])
-def test_taken_port_is_named(make_committee, offset):
+@pytest.mark.parametrize(("offset", "purpose"), enumerate(["peers", "clients", "HTTP"]))
+def test_taken_port_is_named(make_committee, offset, purpose):
     committee = make_committee(validators=1)
     port = committee[0].port + offset
     with socket.create_server(("127.0.0.1", port), reuse_port=True):
         refused = bowhead("run", "--config", committee[0].config)
-    assert refused.returncode in (1, 2)
-    assert str(port) in refused.stderr
+    assert refused.returncode == 1
+    assert f"cannot listen for {purpose} on 127.0.0.1:{port}" in refused.stderr
     committee.start().check()
 
 

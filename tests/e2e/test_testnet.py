@@ -1,14 +1,16 @@
 import json
 import os
+import re
 import shlex
 import signal
 import socket
 import subprocess
+import termios
 import time
 from pathlib import Path
 
 import pytest
-from harness import BOWHEAD, PATIENCE_SECONDS, bowhead, reserve_ports, wait_until
+from harness import BOWHEAD, PATIENCE_SECONDS, background, bowhead, reserve_ports, wait_until
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_process_outlives_the_testnet(spawn, base_port, tmp_path, number):
     testnet = spawn(BOWHEAD, "testnet", "--base-port", base_port, "--json")
     started = next_event(testnet, "started")
@@ -109,6 +111,39 @@ def test_a_dead_validator_is_shown_down_until_its_command_restarts_it(spawn, bas
     testnet.terminate()
     checked = next_event(testnet, "checked")
     assert (checked["agreeing"], checked["left_running"]) == ([0, 1, 2, 3], [1])
+
+
+def test_a_terminal_gets_a_table_with_the_leaders_and_who_is_out_and_why(base_port, tmp_path):
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (40, 200))
+    command = [BOWHEAD, "testnet", "--dir", tmp_path / "net", "--base-port", base_port]
+    with (
+        open(screen, "rb", buffering=0) as output,
+        background(*command, stdout=terminal, env={**os.environ, "TERM": "xterm"}),
+    ):
+        os.close(terminal)
+        shown = bytearray()
+
+        def shows(pattern):
+            return wait_until(
+                lambda: re.search(pattern, shown) or shown.extend(output.read(4096)),
+                f"the terminal shows {pattern}",
+            )
+
+        os.kill(int(shows(rb"\n *2 +(\d+) +127")[1]), signal.SIGKILL)
+        shows(rb"\x1b\[J(?s:.*)\n *2 +down +out\b")
+        shows(rb"3/4 up, commit \d+, leaders [123],.*\nOut of the rotation: 2\s+Last change: \w")
+
+
+def test_a_validator_that_cannot_start_ends_the_testnet_with_its_cause(base_port, tmp_path):
+    options = ["testnet", "--dir", tmp_path, "--base-port", base_port]
+    assert bowhead("genesis", *options[1:]).returncode == 0
+    (tmp_path / "node-2/data/OWNER").write_text("something else")
+    result = bowhead(*options)
+    assert result.returncode == 1
+    assert "validator 2" in result.stderr and "unreadable identity" in result.stderr
+    for validator in range(4):
+        socket.create_server(("127.0.0.1", base_port + 10 * validator)).close()
 
 
 def test_plain_output_names_the_addresses_and_ends_with_the_check(base_port):
