@@ -170,10 +170,11 @@ class Node:
 
     def wait_for(self, condition: Callable[[Any], object], what: str) -> Any:
         """Returns the first status that meets the condition."""
-        return wait_until(
+        found: Any = wait_until(
             lambda: status if condition(status := self.status()) else None,
             f"node {self.id} {what}",
         )
+        return found
 
     def wait_logged(self, text: str) -> None:
         wait_until(lambda: text in self.log(), f"node {self.id} logs {text!r}")
