@@ -18,13 +18,13 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/e2e"))
 
-from harness import BOWHEAD, FLOODER, MIB, Committee, Node, background, wait_until
+from harness import BOWHEAD, FLOODER, MIB, Committee, Node, background, cpu_seconds, wait_until
 
 Results = Iterator[dict[str, object]]
 
 OUTAGE_SECONDS = 10
 # More than four validators on one small machine can commit.
-SATURATING_RATE = 400_000
+SATURATING_RATE = 1_000_000
 
 
 @contextmanager
@@ -143,8 +143,11 @@ def flood() -> Results:
         saturate(committee)
         for _ in range(2):
             yield {"member": "down", **saturate(committee)}
-            with background(FLOODER, committee[3].config):
-                yield {"member": "floods", **saturate(committee)}
+            with background(FLOODER, committee[3].config, stderr=subprocess.DEVNULL) as flooder:
+                start = time.monotonic()
+                result = saturate(committee)
+                cores = round(cpu_seconds(flooder.pid) / since(start), 2)
+                yield {"member": "floods", **result, "flooder_cores": cores}
 
 
 def overload() -> Results:
@@ -159,9 +162,9 @@ def idle() -> Results:
     """The CPU of an idle validator, and the first commit after idling against later ones."""
     with running() as committee:
         commit_seconds(committee[0])
-        start, before = time.monotonic(), [node.cpu_seconds() for node in committee.nodes]
+        start, before = time.monotonic(), [cpu_seconds(node.pid) for node in committee.nodes]
         time.sleep(10)
-        used = max(node.cpu_seconds() - before[node.id] for node in committee.nodes)
+        used = max(cpu_seconds(node.pid) - before[node.id] for node in committee.nodes)
         percent = round(100 * used / since(start), 2)
         first, later = [], []
         for _ in range(9):

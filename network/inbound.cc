@@ -12,8 +12,11 @@ namespace {
 // time than two changes of thread.
 constexpr size_t kCheckedInPlaceBytesMax = 512 * limits::kKiB;
 constexpr size_t kWeightMax = limits::kInboundBytesPerLaneMax;
+constexpr unsigned kCheckersMax = 4;
 
-unsigned Checkers() { return std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U); }
+unsigned LiveCheckers() {
+  return std::clamp(std::thread::hardware_concurrency() / 2, 1U, kCheckersMax);
+}
 
 }  // namespace
 
@@ -24,8 +27,9 @@ Inbound::Inbound(CompletionThread& thread, const Chain& chain, ValidatorId self,
       deliver_(std::move(deliver)),
       peers_(chain.size()),
       shares_(chain, self),
-      live_checkers_("check-live", Checkers()),
-      bulk_checkers_("check-bulk", Checkers()) {}
+      live_checkers_("check-live", LiveCheckers()),
+      // Catching up is mostly checking signatures, so it may take every core of a small machine.
+      bulk_checkers_("check-bulk", kCheckersMax) {}
 
 bool Inbound::Attach(ValidatorId peer, Lane lane, const std::string& process,
                      const ServerCallPtr& call) {

@@ -62,6 +62,11 @@ def wait_until(condition: Callable[[], T | None], what: str) -> T:
         time.sleep(0.02)
 
 
+def cpu_seconds(pid: int) -> float:
+    threads = Path(f"/proc/{pid}").glob("task/*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
 def reserve_ports() -> tuple[int, socket.socket]:
     """Returns the first of 200 free ports, and a socket that keeps other test runs off them."""
     for base in random.sample(range(20000, 32600, 200), 63):
@@ -229,10 +234,6 @@ class Node:
                 # Pruning overtook the reader.
                 if error.code() != grpc.StatusCode.OUT_OF_RANGE:
                     raise
-
-    def cpu_seconds(self) -> float:
-        threads = Path(f"/proc/{self.pid}").glob("task/*/schedstat")
-        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
     def memory_peak_bytes(self) -> int:
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import MIB, Load, wait_until
+from harness import MIB, Load, cpu_seconds, wait_until
 
 
 @pytest.mark.parametrize("pacemaker", ["reactive", "viewpace"])
@@ -87,7 +87,7 @@ def test_commit_over_four_mebibytes_reaches_a_stock_client(committee):
 def spent(node):
     """Seconds of CPU, bytes sent to the disk, and rounds, each of which is one sync."""
     io = dict(line.split(": ") for line in Path(f"/proc/{node.pid}/io").read_text().splitlines())
-    return node.cpu_seconds(), int(io["wchar"]), node.status().round
+    return cpu_seconds(node.pid), int(io["wchar"]), node.status().round
 
 
 def test_idle_committee_uses_almost_no_cpu_disk_or_syncs(committee):
