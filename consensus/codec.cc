@@ -179,6 +179,9 @@ CommitterState FromProto(const Chain& chain, const v1::CommitterState& in) {
   if (state.floor != FloorUnder(chain, state.leader.round)) {
     throw InvalidInput("the floor does not follow from the last leader");
   }
+  if (state.leader.round == Round(0) && state.position + 1 != state.schedule.leaders) {
+    throw InvalidInput("the next slot lies in round 0");
+  }
   return state;
 }
 
