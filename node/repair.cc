@@ -19,6 +19,9 @@ ValidatorId Pick(const AuthorSet& peers, const AuthorSet& first, int attempt) {
   return order[attempt % order.size()];
 }
 
+// Asking for such a block, or going on with its history, would fetch the same rounds twice.
+bool LeftToCatchUp(const Dag& dag, const BlockRef& ref) { return ref.round > dag.highest() + 1; }
+
 }  // namespace
 
 Repair::Repair(const Chain& chain, const Dag& dag, const Sequencer& sequencer, Admission& admission,
@@ -95,7 +98,9 @@ void Repair::Poll(bool catching_up, Instant now, Effects& effects) {
     // A sweep goes first, as the blocks that are asked for by name may not exist.
     std::optional<Fetch> fetch = Sweep(peer, now, effects);
     line.sweeping = fetch.has_value();
-    std::erase_if(line.next, [&](const auto& entry) { return dag_.Satisfies(entry.first); });
+    std::erase_if(line.next, [&](const auto& entry) {
+      return dag_.Satisfies(entry.first) || (catching_up && LeftToCatchUp(dag_, entry.first));
+    });
     if (!fetch && !line.next.empty()) {
       line.asked = std::exchange(line.next, {});
       fetch = RequestFor(line.asked);
@@ -110,7 +115,7 @@ void Repair::Poll(bool catching_up, Instant now, Effects& effects) {
 Duration Repair::Run(Errand& errand, const AuthorSet& sponsors, bool catching_up) {
   const Duration grace = timeout_ / kGracesPerTimeout;
   if (admission_.waiting().Holds(errand.ref) || peers_.linked().empty()) return timeout_;
-  if (catching_up && errand.ref.round > dag_.highest() + 1) return grace;
+  if (catching_up && LeftToCatchUp(dag_, errand.ref)) return grace;
   const int allowance = admission_.Allowance(errand.ref, sponsors);
   if (allowance == 0) return grace;
 

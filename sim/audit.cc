@@ -171,6 +171,9 @@ void Audit::OnSend(ValidatorId id, const Message& message) {
 }
 
 void Audit::OnReceive(const Message& message) {
+  if (const auto* reply = std::get_if<Fetched>(&message)) {
+    Count(Path::kBlockFetched, std::ssize(reply->parcels));
+  }
   ForEachParcel(message, [&](const SignedPtr& parcel) {
     Round& heard = records_[parcel->author().value].heard;
     heard = std::max(heard, parcel->top.round);

@@ -71,6 +71,19 @@ TEST(CatchUp, ALiarNeitherHoldsItUpNorPlantsACheckpoint) {
   EXPECT_EQ(paths[Path::kBootstrap], 3);
 }
 
+TEST(CatchUp, FetchesEachMissedBlockAboutOnce) {
+  Scenario scenario = Small();
+  scenario.parameters.depth = 256;
+  scenario.parameters.timeout = 250ms;
+  scenario.duration = 60s;
+  scenario.load = 50;
+  scenario.faults = {{.kind = Kind::kCrash, .validators = Ids({0}), .until = 60s}};
+  const Result result = Passing(scenario);
+  const int64_t missed = 3 * result.round.value;
+  EXPECT_GT(missed, 6 * limits::kReplyBlocksMax);
+  EXPECT_LT(result.paths[Path::kBlockFetched], missed + 4 * limits::kReplyBlocksMax);
+}
+
 // The network's checker refuses any message over the limit.
 TEST(CatchUp, GoesOverBlocksOfTheLargestSize) {
   Scenario scenario = Small();
