@@ -111,13 +111,14 @@ std::optional<CallError> Call::failure() const {
 }
 
 bool Call::Send(const Message& request, bool last, Duration patience) {
-  return Await<bool>(state_->address, patience,
-                     [&](auto done) { Write(Bytes(request.SerializeAsString()), last, done); });
+  return Await<bool>(state_->address, patience, [&](auto done) {
+    Write(Bytes(request.SerializeAsString()), last, std::move(done));
+  });
 }
 
 bool Call::Receive(Message& reply, std::optional<Duration> patience) {
-  const auto bytes =
-      Await<std::optional<Bytes>>(state_->address, patience, [&](auto done) { Read(done); });
+  const auto bytes = Await<std::optional<Bytes>>(state_->address, patience,
+                                                 [&](auto done) { Read(std::move(done)); });
   if (!bytes) {
     if (const auto error = failure()) throw CallError(*error);
     return false;

@@ -1,6 +1,6 @@
 option(BOWHEAD_FUZZ "Build the libFuzzer programs; docs/dag.md has the commands" OFF)
 
-bowhead_library(fuzz PUBLIC bowhead_sim bowhead_config bowhead_test_support)
+bowhead_library(fuzz PUBLIC bowhead_sim bowhead_test_support)
 add_library(bowhead_fuzz_driver OBJECT EXCLUDE_FROM_ALL driver/libfuzzer.cc)
 target_link_libraries(bowhead_fuzz_driver PUBLIC bowhead_fuzz)
 

@@ -1,5 +1,6 @@
 #include "sim/memory_engine.h"
 
+#include <ranges>
 #include <utility>
 
 namespace bowhead::sim {
@@ -44,11 +45,11 @@ void MemoryEngine::Scan(std::string_view from, std::string_view to, const Visito
 
 void MemoryEngine::LoseWrites(int count) {
   for (; count > 0; --count, unsynced_.pop_back()) {
-    for (auto undo = unsynced_.back().rbegin(); undo != unsynced_.back().rend(); ++undo) {
-      if (undo->value) {
-        RowsOf(undo->table)[undo->key] = *undo->value;
+    for (const Undo& undo : std::views::reverse(unsynced_.back())) {
+      if (undo.value) {
+        RowsOf(undo.table)[undo.key] = *undo.value;
       } else {
-        RowsOf(undo->table).erase(undo->key);
+        RowsOf(undo.table).erase(undo.key);
       }
     }
   }

@@ -34,7 +34,7 @@ Key Unpack(std::string_view bytes) {
   if (bytes.size() != sizeof key) {
     throw StoreDamage(fmt::format("the key {} has the wrong size", ToHex(bytes)));
   }
-  std::memcpy(&key, bytes.data(), sizeof key);
+  std::memcpy(&key, bytes.data(), bytes.size());
   return key;
 }
 

@@ -33,7 +33,7 @@ HttpResponse Probe(const std::optional<std::string>& failure) {
 
 HttpResponse AnswerHttp(Observer& observer, const Metrics& metrics, std::string_view path) try {
   const auto status = [&] {
-    return Await<NodeStatus>([&](auto then) { observer.GetStatus(then); });
+    return Await<NodeStatus>([&](auto then) { observer.GetStatus(std::move(then)); });
   };
   if (path == "/") return {.content_type = "text/html; charset=utf-8", .body = kPageHtml};
   if (path == "/page.js") return {.content_type = "text/javascript", .body = kPageScript};
@@ -48,7 +48,7 @@ HttpResponse AnswerHttp(Observer& observer, const Metrics& metrics, std::string_
   }
   if (path == "/dag.svg") {
     const auto window =
-        Await<Window>([&](auto then) { observer.GetWindow(kRoundsDrawn, 0, then); });
+        Await<Window>([&](auto then) { observer.GetWindow(kRoundsDrawn, 0, std::move(then)); });
     return {.content_type = "image/svg+xml", .body = ToSvg(window)};
   }
   return {.status = 404, .body = "not found; try /, /metrics, /healthz or /readyz\n"};
