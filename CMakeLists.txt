@@ -8,17 +8,17 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
-if(BOWHEAD_TESTS)
-  enable_testing()
-endif()
-
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt node/*/CMakeLists.txt)
 # Each folder may include only those before it.
 foreach(folder base proto config consensus pacemaker storage network client inspect node
-               node/runtime sim cli tests benchmarks fuzz)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+               node/runtime sim cli)
+  add_subdirectory(${folder})
 endforeach()
 
-include(cmake/packaging.cmake OPTIONAL)
+if(BOWHEAD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+  add_subdirectory(fuzz)
+endif()
+
+include(cmake/packaging.cmake)
