@@ -18,7 +18,7 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/e2e"))
 
-from harness import BOWHEAD, FLOODER, MIB, Committee, Node, background, cpu_seconds, wait_until
+from harness import BOWHEAD, FLOODER, MIB, Committee, Node, background, cpu_seconds
 
 Results = Iterator[dict[str, object]]
 
@@ -60,11 +60,15 @@ def commit_seconds(node: Node) -> float:
 
 def start_timed(node: Node, retain: str) -> tuple[float, float]:
     """Seconds until the node serves, and until a transaction given to it is committed."""
-    starts = node.log().count("starts at commit")
+    logged = len(node.log())
     start = time.monotonic()
     node.start("--retain", retain)
-    wait_until(lambda: node.log().count("starts at commit") > starts, "the node serves")
+    while "starts at commit" not in node.log()[logged:]:
+        assert node.running, node.log()
+        time.sleep(0.005)
     serving = since(start)
+    # This makes the channel notice that its old connection is gone.
+    node.status()
     node.submit(b"probe")
     return serving, since(start)
 

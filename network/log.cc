@@ -17,18 +17,19 @@ std::string ForLog(std::string_view text) {
   return printable;
 }
 
-void LimitedLog::Write(void (*log)(std::string_view), const std::string& cause,
-                       std::string_view line) {
+bool LimitedLog::Warn(const std::string& cause, std::string_view line) {
   const auto now = std::chrono::steady_clock::now();
   const std::scoped_lock lock(mutex_);
   History& history = causes_[cause];
   if (now < history.quiet_until) {
     ++history.left_out;
-    return;
+    return false;
   }
-  log(history.left_out == 0 ? std::string(line)
-                            : fmt::format("{} ({} like it left out)", line, history.left_out));
+  LogWarning(history.left_out == 0
+                 ? std::string(line)
+                 : fmt::format("{} ({} like it left out)", line, history.left_out));
   history = {.quiet_until = now + kPeriod};
+  return true;
 }
 
 }  // namespace bowhead

@@ -21,17 +21,15 @@ class LimitedLog {
  public:
   static constexpr std::chrono::seconds kPeriod{10};
 
-  // Each logs at most one line in a period for a cause. Causes must come from a bounded set.
-  void Info(const std::string& cause, std::string_view line) { Write(LogInfo, cause, line); }
-  void Warn(const std::string& cause, std::string_view line) { Write(LogWarning, cause, line); }
+  // Logs at most one line in a period for a cause, and says whether it logged this one. Causes must
+  // come from a bounded set.
+  bool Warn(const std::string& cause, std::string_view line);
 
  private:
   struct History {
     std::chrono::steady_clock::time_point quiet_until;
     int64_t left_out = 0;
   };
-
-  void Write(void (*log)(std::string_view), const std::string& cause, std::string_view line);
 
   std::mutex mutex_;
   std::map<std::string, History> causes_;

@@ -128,10 +128,8 @@ void Transport::Accept(const ServerCallPtr& call) {
 
 void Transport::OnLaneUp(ValidatorId peer) {
   if (!std::ranges::all_of(kLanes, [&](Lane lane) { return LaneTo(peer, lane).up(); })) return;
-  if (links_[peer].reported_down) {
-    log_.Info(fmt::format("up {}", peer.value),
-              fmt::format("connected to {}", Describe(chain_, peer)));
-  }
+  // Each follows a warning, so these lines need no limit of their own.
+  if (links_[peer].reported_down) LogInfo(fmt::format("connected to {}", Describe(chain_, peer)));
   links_[peer] = {.up = true};
   events_.link(peer, true);
   // A process signs only after it has heard a quorum. Hearing only the peers that have accepted it
@@ -143,10 +141,9 @@ void Transport::OnLaneDown(ValidatorId peer, grpc::StatusCode code, const std::s
   Link& link = links_[peer];
   const Instant now = Now();
   const auto warn = [&](std::string_view what) {
-    link.reported_down = true;
-    log_.Warn(fmt::format("{} {}", what, peer.value),
-              fmt::format("{} {} at {}: {}", what, Describe(chain_, peer),
-                          chain_.member(peer).address, ForLog(cause)));
+    link.reported_down |= log_.Warn(fmt::format("{} {}", what, peer.value),
+                                    fmt::format("{} {} at {}: {}", what, Describe(chain_, peer),
+                                                chain_.member(peer).address, ForLog(cause)));
   };
   if (link.up) {
     link = {.down_since = now};

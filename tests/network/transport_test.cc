@@ -56,6 +56,18 @@ TEST_F(TransportTest, RelinksARestartedPeerAndQueuesNothingMeanwhile) {
   EXPECT_EQ(RoundIn(one->received().front()), Round(2));
 }
 
+TEST_F(TransportTest, EveryLoggedLossOfALinkIsFollowedByItsReturn) {
+  const auto zero = Start(0);
+  for (int restarts = 0; restarts < 3; ++restarts) {
+    ASSERT_TRUE(Links(*zero, {}));
+    const auto one = Start(1);
+    ASSERT_TRUE(Links(*zero, {kOne}));
+    EXPECT_EQ(Logged("connected to validator 1"),
+              Logged("lost the link to validator 1") + Logged("cannot reach validator 1"));
+  }
+  EXPECT_GT(Logged("connected to validator 1"), 0);
+}
+
 TEST_F(TransportTest, RefusesAnUnknownCertificateAndSaysSoOnce) {
   const auto zero = Start(0);
   const TlsIdentity identity = MakePeerIdentity();
