@@ -175,11 +175,11 @@ class Node:
 
     def wait_for(self, condition: Callable[[Any], object], what: str) -> Any:
         """Returns the first status that meets the condition."""
-        found: Any = wait_until(
-            lambda: status if condition(status := self.status()) else None,
-            f"node {self.id} {what}",
-        )
-        return found
+
+        def met() -> Any:
+            return status if condition(status := self.status()) else None
+
+        return wait_until(met, f"node {self.id} {what}")
 
     def wait_logged(self, text: str) -> None:
         wait_until(lambda: text in self.log(), f"node {self.id} logs {text!r}")

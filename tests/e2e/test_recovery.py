@@ -92,8 +92,8 @@ def test_wiped_node_waits_for_every_peer_unless_told_to_do_without(committee):
     shutil.rmtree(committee[3].data)
     committee[3].start()
     committee[3].wait_logged("--without")
-    status = committee[3].status()
-    assert (status.phase, list(status.waiting_for)) == ("handshake", [0])
+    status = committee[3].wait_for(lambda status: status.waiting_for == [0], "waits for 0")
+    assert status.phase == "handshake"
 
     # It remembers the loss.
     committee[3].kill()
@@ -110,7 +110,8 @@ def test_restored_node_waits_for_every_peer(committee):
     committee[3].stop()
     committee[3].start("--restored")
     committee[3].wait_logged("every peer must say what it has seen")
-    assert committee[3].status().waiting_for == [0]
+    status = committee[3].wait_for(lambda status: status.waiting_for == [0], "waits for 0")
+    assert status.phase == "handshake"
     committee[0].start()
     committee.check([receipt])
 

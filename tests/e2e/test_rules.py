@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import Load, bowhead
+from harness import Load, bowhead, wait_until
 
 # The rule with its options, the smallest committee for that fault class, and f + c who are down.
 COMMITTEES = [
@@ -44,8 +44,9 @@ def test_failed_validator_leaves_the_rotation_and_returns(make_committee, fault)
         out = committee[0].wait_for(lambda status: 2 in status.out_of_rotation, "removes 2")
         assert out.leaders <= 3
         committee[0].wait_logged("validator 2 leaves the rotation")
-        shown = bowhead("status", "--node", committee[0].address).stdout
-        assert re.search(r"leaders +[123] a round\nout of rotation +2\nlast change +\w", shown)
+        shown = re.compile(r"leaders +[123] a round\nout of rotation +2\nlast change +\w")
+        command = ["status", "--node", committee[0].address]
+        wait_until(lambda: shown.search(bowhead(*command).stdout), "status shows who is out")
         load.wait_receipts(50)
         mend()
         victim.wait_ready()
