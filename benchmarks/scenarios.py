@@ -147,7 +147,7 @@ def flood() -> Results:
         saturate(committee)
         for _ in range(2):
             yield {"member": "down", **saturate(committee)}
-            with background(FLOODER, committee[3].config, stderr=subprocess.DEVNULL) as flooder:
+            with background(FLOODER, committee[3].config, stdout=subprocess.DEVNULL) as flooder:
                 start = time.monotonic()
                 result = saturate(committee)
                 cores = round(cpu_seconds(flooder.pid) / since(start), 2)
