@@ -34,6 +34,10 @@ std::string Refusal(Action action) {
   return "accepted";
 }
 
+std::string Setting(const std::string& key, const std::string& value) {
+  return key + " = " + value;
+}
+
 TEST(Units, SizesAndDurationsReadAsPeopleWriteThem) {
   EXPECT_EQ(ParseSize("512"), 512U);
   EXPECT_EQ(ParseSize("64MiB"), 64U << 20);
@@ -268,12 +272,12 @@ TEST_F(Files, EveryParameterIsHeldToItsRange) {
       {"heartbeat", {"'1ms'", "'10m'"}, {"0", "'999us'", "'601s'", "'-1s'", "'99999999d'"}}};
   for (auto [key, inside, outside] : ranges) {
     for (const std::string& value : inside) {
-      EXPECT_NO_THROW(ReadCommittee(replace_first_copy(text_, LineOf(key), key + " = " + value)))
+      EXPECT_NO_THROW(ReadCommittee(replace_first_copy(text_, LineOf(key), Setting(key, value))))
           << key << " = " << value;
     }
     outside.insert(outside.end(), {"-1", "2147483647", "-2147483648", "9223372036854775807", "inf",
                                    "nan", "true", "''"});
-    for (const std::string& value : outside) ExpectRefused(LineOf(key), key + " = " + value, key);
+    for (const std::string& value : outside) ExpectRefused(LineOf(key), Setting(key, value), key);
   }
   // An inverted pair.
   EXPECT_THAT(Refusal([&] { ReadCommittee(replace_first_copy(text_, "= 256", "= 64")); }),
