@@ -3,7 +3,8 @@ include(GNUInstallDirs)
 install(TARGETS bowhead)
 install(FILES proto/bowhead/v1/ledger.proto DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/bowhead/v1)
 install(FILES deploy/alerts.yml deploy/dashboard.json DESTINATION ${CMAKE_INSTALL_DATADIR}/bowhead)
-install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR}
+        PATTERN __pycache__ EXCLUDE PATTERN .gitignore EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
