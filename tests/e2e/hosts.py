@@ -55,7 +55,8 @@ class Network:
         self._directory = directory
         self._ip = require("ip")
         self._names = directory / "hosts"
-        self._names.write_text("127.0.0.1 localhost\n")
+        self._addresses = {"localhost": "127.0.0.1"}
+        self._write_names()
         self._hub = enter(self._hold("unshare", "--map-root-user", "--mount", "--net"))
         output(*self._hub, "mount", "--bind", self._names, "/etc/hosts")
         self._configure(*(f"link add name {name} up type bridge" for name in ("main", "island")))
@@ -83,10 +84,16 @@ class Network:
             "link set eth0 up",
         ]
         host.output(self._ip, "-batch", "-", input="\n".join(setup))
-        with self._names.open("a") as names:
-            print(host.ipv4, name, file=names)
         self.hosts.append(host)
+        self.point(name, host)
         return host
+
+    def point(self, name: str, host: Host) -> None:
+        self._addresses[name] = host.ipv4
+        self._write_names()
+
+    def _write_names(self) -> None:
+        self._names.write_text("".join(f"{ip} {name}\n" for name, ip in self._addresses.items()))
 
     def partition(self, island: list[Host]) -> None:
         """From now on, packets between these hosts and the others vanish."""

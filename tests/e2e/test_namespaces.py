@@ -245,3 +245,24 @@ def test_validators_commit_from_the_files_of_their_containers(
     for host, args in list(containers(written, network)):
         host.start("bowhead", *(arg.removeprefix("/") for arg in args))
     Client(network.add("shop"), written / "client").check([f"bowhead-{i}" for i in range(4)])
+
+
+def test_peers_follow_a_name_to_another_host_without_a_restart(network, tmp_path):
+    written = tmp_path / "written"
+    output(BOWHEAD, "genesis", "--dir", tmp_path / "net")
+    committee = tmp_path / "net/committee.toml"
+    output(BOWHEAD, "deploy", "compose", "--committee", committee, "--dir", written)
+    hosts = [host for host, _ in compose_containers(written, network)]
+    names = [host.name for host in hosts]
+    client = Client(network.add("shop"), written / "client")
+    new = network.add("new")
+    run = ["bowhead", "run", "--config", "bowhead/config/node.toml"]
+    [moving, *_] = [host.start(*run) for host in hosts]
+    client.commit(names[0])
+
+    moving.terminate()
+    assert moving.wait(PATIENCE_SECONDS) == 0
+    shutil.move(hosts[0].directory / "bowhead", new.directory)
+    network.point(names[0], new)
+    new.start(*run)
+    client.check(names)
