@@ -33,7 +33,8 @@ void FindPeak(const std::function<TrialOutcome(double rate, TrialLength)>& trial
     rate = std::ceil(rate);
   }
   if (good > 0) rate = good;
-  for (const double step : {0.9, 0.8}) {
+  // The steps grow, since a machine that is shared can lose most of its capacity meanwhile.
+  for (const double step : {0.9, 0.8, 0.5, 0.25, 0.25}) {
     if (trial(rate, TrialLength::kFull).sustained) return;
     rate = std::ceil(rate * step);
   }

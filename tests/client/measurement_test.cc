@@ -119,6 +119,17 @@ TEST(FindPeak, StepsDownFromARateThatHoldsOnlyBriefly) {
   EXPECT_GE(last, 65'000);
 }
 
+TEST(FindPeak, FindsARateWhenMostOfTheCapacityIsLostMeanwhile) {
+  double last = 0;
+  FindPeak([&](double rate, TrialLength length) {
+    last = rate;
+    const double capacity = length == TrialLength::kShort ? 100'000 : 10'000;
+    return TrialOutcome{rate <= capacity, std::min(rate, capacity)};
+  });
+  EXPECT_LE(last, 10'000);
+  EXPECT_GE(last, 2'500);
+}
+
 TEST(CompareLedgers, TellsAPrefixFromAForkAndFromWhatIsPruned) {
   const Agreement agreement = CompareLedgers(
       {{0, 8, "8"}, {1, 9, "9"}, {2, 9, "fork"}, {3, 7, "fork"}, {4, 2, "2"}, {5, 0, ""}},
