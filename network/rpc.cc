@@ -1,5 +1,6 @@
 #include "network/rpc.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/compression.h>
 #include <grpc/grpc.h>
 
@@ -24,6 +25,8 @@ void PrepareGrpc() {
   setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
   // Only with this engine does one polling thread serve every socket of the process.
   setenv("GRPC_POLL_STRATEGY", "epoll1", /*replace=*/1);
+  // Debian builds Abseil for debugging, which makes each of gRPC's locks search a graph.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 }
 
 grpc::ChannelArguments SafeChannelArguments() {

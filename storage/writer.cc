@@ -71,6 +71,9 @@ void Writer::PruneUpTo(const rows::Milestone& base) {
 }
 
 Engine::Changes Writer::Take() {
+  if (const auto state = std::exchange(unwritten_state_, std::nullopt)) {
+    Put(keys::Of(Kind::kState), rows::Encode(*state));
+  }
   Put(keys::Of(Kind::kProgress), rows::Encode(progress_));
   return std::exchange(changes_, {});
 }
@@ -107,7 +110,7 @@ void Writer::AddCheckpoint(const Checkpoint& checkpoint) {
 }
 
 void Writer::SetState(const CommitterState& state) {
-  Put(keys::Of(Kind::kState), rows::Encode(state));
+  unwritten_state_ = state;
   last_commit_ = state.index;
 }
 

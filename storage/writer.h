@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,8 @@ class Writer {
   void Erase(Engine::Table table, const std::string& from, const std::string& to);
 
   Engine::Changes changes_;
+  // Of several states in one write, only the last is kept.
+  std::optional<CommitterState> unwritten_state_;
   rows::Progress progress_;
   CommitIndex last_commit_;
   std::vector<rows::Milestone> recent_;

@@ -5,7 +5,6 @@
 #include <rocksdb/table.h>
 
 #include "base/limits.h"
-#include "storage/rocks/page_cache.h"
 
 namespace bowhead {
 namespace {
@@ -56,6 +55,8 @@ rocksdb::DBOptions DatabaseOptions() {
   // The tables leave the log together, so a start replays only what is still in memory.
   options.atomic_flush = true;
   options.max_total_wal_size = 96 * kMiB;
+  // Most payloads are never read again, and the page cache would take an eighth of the CPU.
+  options.use_direct_io_for_flush_and_compaction = true;
   // A failure stops the node; RocksDB must not carry on behind its back.
   options.max_bgerror_resume_count = 0;
 
@@ -63,7 +64,6 @@ rocksdb::DBOptions DatabaseOptions() {
   options.allow_concurrent_memtable_write = false;
   options.enable_write_thread_adaptive_yield = false;
   options.avoid_unnecessary_blocking_io = true;
-  options.listeners = {NewPageCacheTrimmer()};
 
   // A start must not touch every file.
   options.skip_stats_update_on_db_open = true;

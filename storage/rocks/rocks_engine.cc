@@ -56,10 +56,19 @@ class RocksEngine final : public Engine {
     options.create_if_missing = options.create_missing_column_families = mode == RocksMode::kCreate;
     rocksdb::DB* db = nullptr;
     std::vector<rocksdb::ColumnFamilyHandle*> handles;
-    Check(mode == RocksMode::kRead
-              ? rocksdb::DB::OpenForReadOnly(options, directory, TableDescriptors(), &handles, &db)
-              : rocksdb::DB::Open(options, directory, TableDescriptors(), &handles, &db),
-          "open");
+    const auto open = [&] {
+      return mode == RocksMode::kRead
+                 ? rocksdb::DB::OpenForReadOnly(options, directory, TableDescriptors(), &handles,
+                                                &db)
+                 : rocksdb::DB::Open(options, directory, TableDescriptors(), &handles, &db);
+    };
+    rocksdb::Status opened = open();
+    // Some file systems, such as tmpfs, have no direct I/O.
+    if (opened.IsInvalidArgument()) {
+      options.use_direct_io_for_flush_and_compaction = false;
+      opened = open();
+    }
+    Check(opened, "open");
     db_.reset(db);
     for (rocksdb::ColumnFamilyHandle* handle : handles) tables_.emplace_back(handle);
     CheckBlobFiles();
