@@ -19,7 +19,8 @@ endif()
 
 if(BOWHEAD_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
-  add_compile_options(-fsanitize=${BOWHEAD_SANITIZE} -fno-sanitize-recover=all
+  # The vptr check opens a pipe, and so reports a false fault once descriptors have run out.
+  add_compile_options(-fsanitize=${BOWHEAD_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BOWHEAD_SANITIZE})
   # ASan misses an index that stays inside its allocation, and an empty std::optional.
