@@ -63,6 +63,7 @@ void Proposer::Poll(const Situation& situation, Effects& effects) {
     effects.WakeBy(build_at);
     return;
   }
+  shunned_ = parents->last_resort ? AuthorSet() : situation.exposed;
   dag_.Cite(*own);
   std::vector<Draft> drafts = DraftBlocks(builder, *parents, situation.wall);
   Promise(tip_.round + std::ssize(drafts), situation.now);
@@ -98,7 +99,7 @@ void Proposer::OnDurable(const std::vector<Parcel>& own, Effects& effects) {
     const Signed& message = *parcel.message;
     tip_ = message.top;
     mempool_.OnSigned(tip_);
-    effects.sends.push_back({chain_.everyone() - AuthorSet{self_}, parcel});
+    effects.sends.push_back({chain_.everyone() - AuthorSet{self_} - shunned_, parcel});
     if (message.skip() == nullptr) continue;
     ++skips_sent_;
     effects.Inform(fmt::format("skipped {} rounds, {} to {}, with one message of {} bytes",

@@ -54,6 +54,8 @@ class Proposer {
   BlockRef tip_;
   Round promised_;
   bool starved_ = false;
+  // Exposed authors that the quorum does without. They get new blocks only by asking.
+  AuthorSet shunned_;
   int64_t skips_sent_ = 0;
 };
 

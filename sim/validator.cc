@@ -175,7 +175,9 @@ void Validator::Send(const AuthorSet& to, Message message) {
   if (adversary_ != nullptr) {
     adversary_->Relay(id_, to, std::move(message));
   } else {
-    network_.Send(id_, to, std::move(message));
+    // The adversary sees every block, whomever it is meant for.
+    const bool overheard = std::holds_alternative<Parcel>(message);
+    network_.Send(id_, overheard ? to | world_.roles.byzantine : to, std::move(message));
   }
 }
 

@@ -71,6 +71,9 @@ rocksdb::DBOptions DatabaseOptions() {
   options.max_open_files = 256;
   options.table_cache_numshardbits = 2;
 
+  // Peers that catch up and subscribers read payloads in order, so the kernel should read ahead.
+  options.advise_random_on_open = false;
+
   options.max_manifest_file_size = 4 * kMiB;
   options.manifest_preallocation_size = 64 * kKiB;
   options.info_log = std::make_shared<NoLog>();

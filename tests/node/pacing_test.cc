@@ -127,6 +127,22 @@ TEST_F(Pacing, CitesASlowValidatorLate) {
               testing::ElementsAre(stage->block(3, 1).message->top));
 }
 
+TEST_F(Pacing, PushesToAnExposedAuthorOnlyWhenTheQuorumNeedsIt) {
+  Begin();
+  stage->Push(3, 1);
+  stage->Receive(3, stage->Make(3, 1, {1, 2, 3}));
+  PushRound(1, {1, 2});
+  ASSERT_EQ(stage->round(), 2);
+  EXPECT_FALSE(stage->TakeSent<Parcel>().back().first.Contains(ValidatorId(3)));
+
+  stage->Push(1, 2);
+  stage->Wait(250ms);
+  stage->Push(3, 2);
+  stage->Wait(250ms);
+  ASSERT_EQ(stage->round(), 3);
+  EXPECT_TRUE(stage->TakeSent<Parcel>().back().first.Contains(ValidatorId(3)));
+}
+
 TEST_F(Pacing, ACommitteeOfOneCommitsOnItsOwnBlocks) {
   Stage alone({}, 1);
   alone.Start();

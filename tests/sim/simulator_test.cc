@@ -103,8 +103,7 @@ TEST(ScenarioFile, EachThatIsShippedPasses) {
   for (const auto& entry : std::filesystem::directory_iterator("scenarios")) {
     Scenario scenario;
     ReadScenarioFile(entry.path(), scenario);
-    // The long ones are there to be measured, which benchmarks/wide_area.py does.
-    if (scenario.duration <= 1min) Passing(scenario);
+    Passing(scenario);
     ++files;
   }
   EXPECT_GE(files, 5);
