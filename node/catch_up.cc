@@ -15,6 +15,22 @@ constexpr int kDoublingsMax = 5;
 
 static_assert(kStretchesPerPeerMax + 1 <= limits::kQueriesPerPeerMax, "Repair needs one too");
 
+// Whether the reply is at least half of the largest. Repeats, twins and blocks from outside the
+// part that it covers do not count, as a peer could pad with them.
+bool IsFull(const Fetched& reply, const BlockRef& from) {
+  size_t bytes = 0;
+  size_t blocks = 0;
+  BlockRef least = from;
+  for (const Parcel& parcel : reply.parcels) {
+    const BlockRef& ref = parcel.message->top;
+    if (ref < least || (reply.next && ref >= *reply.next)) continue;
+    least = {ref.round, ref.author + 1};
+    bytes += parcel.message->encoded.size() + parcel.payload.bytes.size();
+    ++blocks;
+  }
+  return 2 * bytes >= limits::kReplyBytesMax || 2 * blocks >= limits::kReplyBlocksMax;
+}
+
 }  // namespace
 
 CatchUp::CatchUp(const Chain& chain, const Dag& dag, Peers& peers)
@@ -22,7 +38,6 @@ CatchUp::CatchUp(const Chain& chain, const Dag& dag, Peers& peers)
       dag_(dag),
       peers_(peers),
       timeout_(chain.parameters().timeout),
-      patience_(timeout_),
       records_(chain.size()) {}
 
 bool CatchUp::OnFetched(ValidatorId peer, Fetched& reply, Instant now) {
@@ -31,21 +46,18 @@ bool CatchUp::OnFetched(ValidatorId peer, Fetched& reply, Instant now) {
   });
   if (stretch == stretches_.end()) return false;
   const bool short_of_end = reply.next && reply.next->round <= stretch->to;
-  size_t bytes = 0;
-  for (const Parcel& parcel : reply.parcels) {
-    bytes += parcel.message->encoded.size() + parcel.payload.bytes.size();
-  }
-  const bool full =
-      2 * bytes >= limits::kReplyBytesMax || 2 * reply.parcels.size() >= limits::kReplyBlocksMax;
-  // A trickle would keep the node waiting on this peer for ever.
-  if (reply.parcels.empty() || (short_of_end && (!full || *reply.next <= stretch->from))) {
+  if (reply.parcels.empty() || (short_of_end && *reply.next <= stretch->from)) {
     Strike(*stretch, now);
     return false;
   }
-  patience_ = std::max(timeout_ / 2, (3 * patience_ + 4 * (now - stretch->asked_at)) / 4);
+  const bool full = IsFull(reply, stretch->from);
+  // A trickle would keep the node waiting on this peer for ever.
+  stretch->thin = short_of_end && !full;
+  if (stretch->thin) Rest(peer, now);
+  records_[peer].took = now - stretch->asked_at;
   stretch->parcels = std::move(reply.parcels);
   if (short_of_end) {
-    span_ = std::max<int64_t>(1, 3 * (reply.next->round - stretch->from.round) / 4);
+    if (full) span_ = std::max<int64_t>(1, 3 * (reply.next->round - stretch->from.round) / 4);
     const Stretch rest{.from = *reply.next,
                        .to = std::exchange(stretch->to, reply.next->round - 1)};
     stretches_.insert(stretch + 1, rest);
@@ -66,7 +78,7 @@ std::optional<CatchUp::Delivery> CatchUp::TakeNext(Instant now) {
       if (first.delivered) Strike(first, now);
       break;
     }
-    if (first.delivered) records_[first.peer].strikes /= 2;
+    if (first.delivered && !first.thin) records_[first.peer].strikes /= 2;
     stretches_.pop_front();
   }
   return std::nullopt;
@@ -88,24 +100,40 @@ void CatchUp::Poll(Instant now, Effects& effects) {
   for (size_t i = 0; i < std::min(stretches_.size(), kStretchesAtOnce); ++i) {
     Stretch& stretch = stretches_[i];
     if (stretch.parcels) continue;
-    if (stretch.id != 0 && now >= stretch.asked_at + patience_) {
+    if (stretch.id != 0 && now >= stretch.asked_at + PatienceWith(stretch.peer))
       Strike(stretch, now);
-      patience_ = std::min(patience_ * 3 / 2, timeout_ * (1 << kDoublingsMax));
-    }
     if (stretch.id == 0) Assign(stretch, now, effects);
-    if (stretch.id != 0) effects.WakeBy(stretch.asked_at + patience_);
+    if (stretch.id != 0) effects.WakeBy(stretch.asked_at + PatienceWith(stretch.peer));
   }
 }
 
-void CatchUp::Strike(Stretch& stretch, Instant now) {
-  Record& record = records_[stretch.peer];
+// A peer is held to the quickest of the others, so it cannot stretch its own time by being slow.
+Duration CatchUp::PatienceWith(ValidatorId peer) const {
+  std::optional<Duration> quickest;
+  for (const ValidatorId other : peers_.linked() - AuthorSet{peer}) {
+    const Duration took = records_[other].took;
+    if (took > Duration(0)) quickest = std::min(quickest.value_or(took), took);
+  }
+  const Duration patience = quickest ? std::max(4 * *quickest, timeout_ / 2) : timeout_;
+  return patience * (1 << records_[peer].strikes);
+}
+
+void CatchUp::Rest(ValidatorId peer, Instant now) {
+  Record& record = records_[peer];
   record.rests_until = now + timeout_ * (1 << record.strikes) / 4;
   record.strikes = std::min(record.strikes + 1, kDoublingsMax);
+}
+
+void CatchUp::Strike(Stretch& stretch, Instant now) {
+  Rest(stretch.peer, now);
   stretch.id = 0;
   stretch.delivered = false;
 }
 
 void CatchUp::Assign(Stretch& stretch, Instant now, Effects& effects) {
+  // An adopted checkpoint may have passed a part of it, which the peers have pruned.
+  stretch.from = std::max(stretch.from, StartOf(dag_.lowest()));
+  if (stretch.from.round > stretch.to) return;
   const auto load = [&](ValidatorId peer) {
     return std::ranges::count_if(
         stretches_, [&](const Stretch& s) { return s.id != 0 && s.peer == peer && !s.parcels; });

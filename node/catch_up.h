@@ -39,13 +39,19 @@ class CatchUp {
     Instant asked_at;
     std::optional<std::vector<Parcel>> parcels;
     bool delivered = false;
+    // The reply stopped early without cause, so its peer earns nothing by it.
+    bool thin = false;
   };
   struct Record {
     int strikes = 0;
     Instant rests_until;
+    // How long its last reply took, or 0.
+    Duration took{0};
   };
 
   Round Frontier() const { return dag_.Frontier(chain_.rule().quorum); }
+  Duration PatienceWith(ValidatorId peer) const;
+  void Rest(ValidatorId peer, Instant now);
   void Strike(Stretch& stretch, Instant now);
   void Assign(Stretch& stretch, Instant now, Effects& effects);
 
@@ -58,8 +64,6 @@ class CatchUp {
   std::deque<Stretch> stretches_;
   // The rounds in a new stretch, adapted so that one reply holds it.
   int64_t span_ = 8;
-  // How long a reply may take, adapted to how long replies have taken.
-  Duration patience_;
   PerValidator<Record> records_;
 };
 

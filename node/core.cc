@@ -102,8 +102,9 @@ void Replica::Core::Handle(ValidatorId from, Fetch fetch) {
 
 void Replica::Core::Handle(ValidatorId from, Fetched reply) {
   if (catch_up_.OnFetched(from, reply, now_)) return;
-  repair_.OnFetched(from, reply);
-  for (Parcel& parcel : reply.parcels) Offer(from, std::move(parcel), /*fetched=*/true);
+  const int64_t held = dag_.size();
+  for (const Parcel& parcel : reply.parcels) Offer(from, parcel, /*fetched=*/true);
+  repair_.OnFetched(from, reply, dag_.size() - held, now_);
 }
 
 void Replica::Core::Handle(ValidatorId from, const CheckpointQuery& query) {

@@ -19,6 +19,17 @@ ValidatorId Pick(const AuthorSet& peers, const AuthorSet& first, int attempt) {
   return order[attempt % order.size()];
 }
 
+// About twenty times what it took to check the blocks that were not admitted.
+Duration RestAfter(const Fetched& reply, int64_t admitted) {
+  constexpr Duration kPerBlock = std::chrono::milliseconds(1);
+  constexpr size_t kBytesPerMicrosecond = 16;
+  const int64_t blocks = std::ssize(reply.parcels);
+  if (admitted >= blocks) return {};
+  size_t bytes = 0;
+  for (const Parcel& parcel : reply.parcels) bytes += parcel.payload.bytes.size();
+  return (kPerBlock + Duration(bytes / kBytesPerMicrosecond) / blocks) * (blocks - admitted);
+}
+
 // Asking for such a block, or going on with its history, would fetch the same rounds twice.
 bool LeftToCatchUp(const Dag& dag, const BlockRef& ref) { return ref.round > dag.highest() + 1; }
 
@@ -46,18 +57,19 @@ void Repair::OnTip(const BlockRef& tip, Instant now) {
   OnWanted(tip, /*lost=*/true, now);
 }
 
-void Repair::OnFetched(ValidatorId peer, const Fetched& reply) {
+void Repair::OnFetched(ValidatorId peer, const Fetched& reply, int64_t admitted, Instant now) {
   Line& line = lines_[peer];
   if (line.id == 0 || reply.id != line.id) return;
   line.id = 0;
   if (line.sweeping) {
     line.sweep_from = reply.next;
-  } else if (reply.next && line.next.empty()) {
-    line.next = std::move(line.asked);
+    return;
   }
+  line.rests_until = now + RestAfter(reply, admitted);
+  if (reply.next && admitted > 0 && line.next.empty()) line.next = std::move(line.asked);
 }
 
-void Repair::OnLink(ValidatorId peer) { lines_[peer] = {}; }
+void Repair::OnLink(ValidatorId peer) { lines_[peer] = {.rests_until = lines_[peer].rests_until}; }
 
 AuthorSet Repair::SponsorsOf(const BlockRef& ref) const {
   if (dag_.Satisfies(ref)) return {};
@@ -102,6 +114,10 @@ void Repair::Poll(bool catching_up, Instant now, Effects& effects) {
       return dag_.Satisfies(entry.first) || (catching_up && LeftToCatchUp(dag_, entry.first));
     });
     if (!fetch && !line.next.empty()) {
+      if (now < line.rests_until) {
+        effects.WakeBy(line.rests_until);
+        continue;
+      }
       line.asked = std::exchange(line.next, {});
       fetch = RequestFor(line.asked);
     }
@@ -122,7 +138,9 @@ Duration Repair::Run(Errand& errand, const AuthorSet& sponsors, bool catching_up
   const ValidatorId peer = Pick(peers_.linked(), sponsors, errand.attempts);
   // References that one validator invents must leave room for what the peer itself has cited.
   const size_t room = limits::kFetchReferencesMax / (sponsors.Contains(peer) ? 1 : 2);
-  if (lines_[peer].next.size() < room) lines_[peer].next.emplace(errand.ref, allowance);
+  // Nor may they make other peers send the chains below them.
+  const int blocks = sponsors.Contains(peer) ? allowance : 1;
+  if (lines_[peer].next.size() < room) lines_[peer].next.emplace(errand.ref, blocks);
   const int laps = ++errand.attempts / peers_.linked().Weight();
   return timeout_ * (1 << std::clamp(laps - 1, 0, kRetryDoublingsMax));
 }

@@ -23,7 +23,8 @@ class Repair {
   void OnWanted(const BlockRef& ref, bool lost, Instant now);
   // The newest block of its author, which no other block may ever cite.
   void OnTip(const BlockRef& tip, Instant now);
-  void OnFetched(ValidatorId peer, const Fetched& reply);
+  // Call it once the reply's blocks have been offered, with how many that has admitted.
+  void OnFetched(ValidatorId peer, const Fetched& reply, int64_t admitted, Instant now);
   void OnLink(ValidatorId peer);
 
   // While `catching_up`, blocks above the frontier come by range and are not asked for here.
@@ -41,6 +42,8 @@ class Repair {
     uint64_t id = 0;
     std::map<BlockRef, int> asked;
     Instant expires_at;
+    // Answers are checked free of charge, so a peer whose answer was of no use is left alone.
+    Instant rests_until;
     // When to sweep, if the peer stays ahead; and where the sweep goes on.
     Instant sweep_at = kNever;
     std::optional<BlockRef> sweep_from;

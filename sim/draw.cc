@@ -128,14 +128,7 @@ class Drawer {
       const auto kind = static_cast<Kind>(random_.Between(0, std::ssize(FaultNames()) - 1));
       DrawFault(kind, chain, forgetful);
     }
-    if (chain.size() > 1 && random_.Percent(25)) {
-      const Duration from = random_.UpTo(drawn_.duration / 5);
-      drawn_.faults.push_back({.kind = random_.Pick(std::array{Kind::kPowerLoss, Kind::kPartition,
-                                                               Kind::kMute, Kind::kFreeze}),
-                               .validators = {random_.Pick(roles.correct)},
-                               .from = from,
-                               .until = from + drawn_.duration * 3 / 4});
-    }
+    if (chain.size() > 1 && random_.Percent(25)) DrawOutages(random_.Pick(roles.correct));
     const bool forgets = std::ranges::any_of(drawn_.faults, &Fault::LosesData);
     const int spare = faults.f + faults.c - corrupt - (forgets ? 1 : 0);
     if (spare > 0 && random_.Percent(40)) {
@@ -143,6 +136,19 @@ class Drawer {
                                .validators = random_.Sample(roles.correct, spare),
                                .from = random_.UpTo(drawn_.duration)});
     }
+  }
+
+  // The last is long, and may come after one that has taught the validator to fetch much at once.
+  void DrawOutages(ValidatorId id) {
+    constexpr std::array kKinds{Kind::kPowerLoss, Kind::kPartition, Kind::kMute, Kind::kFreeze};
+    Duration from = random_.UpTo(drawn_.duration / 5);
+    if (random_.Percent(40)) {
+      const Duration until = from + Rounds(20, 90);
+      drawn_.faults.push_back({Kind::kPartition, {id}, from, until});
+      from = until + Rounds(5, 30);
+      Choose("duration", drawn_.duration, drawn_.duration + from);
+    }
+    drawn_.faults.push_back({random_.Pick(kKinds), {id}, from, from + Rounds(75, 130)});
   }
 
   // A fault that ends may hit any number of validators: safety does not depend on it.

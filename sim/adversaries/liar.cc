@@ -33,7 +33,7 @@ class Liar : public Adversary {
   // Returns false to send nothing.
   bool Falsify(Fetched& reply) {
     std::vector<Parcel>& parcels = reply.parcels;
-    switch (random_.Between(0, 4)) {
+    switch (random_.Between(0, 5)) {
       case 0:
         parcels.clear();
         return true;
@@ -47,6 +47,11 @@ class Liar : public Adversary {
       case 3:
         std::ranges::reverse(parcels);
         reply.next = StartOf(Round(1));
+        return true;
+      case 4:
+        if (parcels.size() < 2) return true;
+        reply.next = parcels[1].message->top;
+        parcels.assign(limits::kReplyBlocksMax / 2, Parcel(parcels[0]));
         return true;
       default:
         return false;

@@ -1,6 +1,7 @@
 // A validator that has fallen behind: fetching, skipping and adopting a checkpoint.
 #include <gmock/gmock.h>
 
+#include "consensus/dag.h"
 #include "tests/node/stage.h"
 
 namespace bowhead {
@@ -17,18 +18,22 @@ std::vector<Parcel> MakeHistory(Stage& stage, int last) {
   return parcels;
 }
 
+Fetched ReplyTo(const Fetch& fetch, const std::vector<Parcel>& history) {
+  Fetched reply{.id = fetch.id};
+  const FetchRange& range = fetch.range.value();
+  for (const Parcel& parcel : history) {
+    const BlockRef& ref = parcel.message->top;
+    if (ref >= range.from && ref.round <= range.to) reply.parcels.push_back(parcel);
+  }
+  return reply;
+}
+
 // Answers range fetches until none is left, except those that go to `mute`.
 void ServeRanges(Stage& stage, const std::vector<Parcel>& history, const AuthorSet& mute = {}) {
   for (auto sent = stage.TakeSent<Fetch>(); !sent.empty(); sent = stage.TakeSent<Fetch>()) {
     for (const auto& [to, fetch] : sent) {
       if (!(to & mute).empty() || !fetch.range) continue;
-      Fetched reply{.id = fetch.id};
-      for (const Parcel& parcel : history) {
-        const BlockRef& ref = parcel.message->top;
-        if (ref >= fetch.range->from && ref.round <= fetch.range->to)
-          reply.parcels.push_back(parcel);
-      }
-      stage.Receive((*to.begin()).value, reply);
+      stage.Receive((*to.begin()).value, ReplyTo(fetch, history));
     }
   }
 }
@@ -136,6 +141,49 @@ TEST(CatchUp, EndsWithOneSkipThoughAPeerServesNothing) {
   EXPECT_EQ(status.counters.skips_sent, 1);
   EXPECT_GE(status.round, Round(190));
   EXPECT_EQ(stage.commits.front()->index, CommitIndex(1));
+}
+
+TEST(CatchUp, APeerThatPadsItsRepliesIsSoonLeftOut) {
+  Stage stage;
+  stage.Start();
+  const std::vector<Parcel> history = MakeHistory(stage, 100);
+  for (const int peer : {1, 2, 3}) ReportAhead(stage, peer, 100);
+  int padded = 0;
+  for (auto sent = stage.TakeSent<Fetch>(); !sent.empty(); sent = stage.TakeSent<Fetch>()) {
+    for (const auto& [to, fetch] : sent) {
+      ASSERT_TRUE(fetch.range);
+      Fetched reply = ReplyTo(fetch, history);
+      if (to.Contains(ValidatorId(1))) {
+        ASSERT_LE(++padded, 2);
+        reply.next = reply.parcels.at(1).message->top;
+        reply.parcels.assign(limits::kReplyBlocksMax, Parcel(reply.parcels[0]));
+      }
+      stage.Receive((*to.begin()).value, reply);
+    }
+  }
+  EXPECT_GT(padded, 0);
+  EXPECT_GT(stage.replica().dag().highest(), Round(80));
+}
+
+TEST(Repair, AnInventedReferenceCostsOtherPeersNoRangeAndAUselessAnswerEarnsARest) {
+  Stage stage;
+  stage.Start();
+  stage.Greet();
+  const std::vector<Parcel> history = MakeHistory(stage, 10);
+  for (const Parcel& block : history) stage.Receive(block.message->author().value, block);
+  stage.Receive(3, stage.Make(3, 11, {0, 2, 3}, {}, {{Round(2), ValidatorId(1), {1}}}));
+  auto sent = stage.TakeSent<Fetch>();
+  ASSERT_EQ(sent.size(), 1);
+  stage.Receive(3, Fetched{.id = sent[0].second.id,
+                           .parcels = std::vector(limits::kReplyBlocksMax, history[0]),
+                           .next = StartOf(Round(3))});
+  stage.Wait(1s);
+  sent = stage.TakeSent<Fetch>();
+  ASSERT_FALSE(sent.empty());
+  for (const auto& [to, fetch] : sent) {
+    EXPECT_FALSE(to.Contains(ValidatorId(3)));
+    EXPECT_FALSE(fetch.range);
+  }
 }
 
 TEST(CatchUp, OnePeerCannotStartIt) {

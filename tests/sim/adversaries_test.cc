@@ -84,6 +84,18 @@ TEST(CatchUp, FetchesEachMissedBlockAboutOnce) {
   EXPECT_LT(result.paths[Path::kBlockFetched], missed + 4 * limits::kReplyBlocksMax);
 }
 
+// The first outage lengthens the stretches, so that one of the second spans the adopted floor.
+TEST(CatchUp, GoesOnAboveACheckpointThatIsAdoptedMidway) {
+  const Scenario scenario{.parameters = {.depth = 64},
+                          .duration = 40s,
+                          .load = 20,
+                          .retain = {1},
+                          .faults = {{Kind::kPartition, Ids({3}), 2s, 6500ms},
+                                     {Kind::kPartition, Ids({3}), 8s, 15500ms},
+                                     {Kind::kCrash, Ids({0}), 15500ms}}};
+  EXPECT_EQ(Passing(scenario).paths[Path::kBootstrap], 1);
+}
+
 // The network's checker refuses any message over the limit.
 TEST(CatchUp, GoesOverBlocksOfTheLargestSize) {
   Scenario scenario = Small();

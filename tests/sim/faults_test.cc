@@ -142,22 +142,17 @@ TEST_P(EveryRule, BadSkipsChangeNoVerdict) {
 }
 
 TEST_P(EveryRule, ACrashAtAnyOffsetAroundAScheduleChangeKeepsTheSchedule) {
-  // Late leaders make windows fail, so that the back-off is often above zero.
-  const Fault lateness{
-      .kind = Kind::kAsynchrony, .validators = Everyone(), .until = 3s, .by = 100ms};
   scenario_.parameters.interval = ChainOf(scenario_).rule().wave + 1;
   scenario_.parameters.timeout = 20ms;
-  scenario_.duration = 3s;
-  scenario_.faults = {lateness};
-  for (Duration from = 200ms; from < 3s; from += 600ms) {
-    scenario_.faults.push_back(
-        {.kind = Kind::kMute, .validators = Ids({2}), .from = from, .until = from + 300ms});
+  scenario_.duration = 5s;
+  // Leaders that fall silent in turn make windows fail, so the back-off is often above zero.
+  for (int turn = 0; turn < 20; ++turn) {
+    const Duration from = turn * 250ms;
+    scenario_.faults.push_back({Kind::kMute, Ids({1 + turn % 2}), from, from + 200ms});
+    const Duration crash = from + 100ms + turn * 7ms;
+    scenario_.faults.push_back({Kind::kCrash, Ids({0}), crash, crash + 1ms});
   }
-  for (Duration from = 400ms; from < 3s; from += 397ms) {
-    scenario_.faults.push_back(
-        {.kind = Kind::kCrash, .validators = Ids({0, 1}), .from = from, .until = from + 1ms});
-  }
-  const Paths paths = PathsOver(20, scenario_);
+  const Paths paths = PathsOver(8, scenario_);
   EXPECT_GT(paths[Path::kScheduleChange], 20);
   EXPECT_GT(paths[Path::kResumeAtAnchor], 0);
 }
