@@ -28,7 +28,7 @@ void Admission::Offer(Parcel parcel, ValidatorId from) {
   // An exposed author's blocks are cited only as a last resort. Held without need, their payloads
   // would stay in memory until the floor passed them.
   const bool unasked = from == message.author() && wanted_by.empty();
-  if (unasked && !stalled_ && dossiers_.Exposed().Contains(from)) return;
+  if (unasked && (!stalled_ || twins > 0) && dossiers_.Exposed().Contains(from)) return;
   if (twins > 0 && !budget_.Charge(sponsors, twins)) {
     room_.Defer(message.top);
     ++deferrals_;
@@ -55,7 +55,7 @@ bool Admission::OnFloor() {
 
 void Admission::OnStall() {
   stalled_ = true;
-  budget_.Relieve();
+  budget_.Relieve(chain_.everyone() - dossiers_.Exposed());
 }
 
 int Admission::Allowance(const BlockRef& wanted, const AuthorSet& sponsors) {
@@ -68,6 +68,7 @@ int Admission::Allowance(const BlockRef& wanted, const AuthorSet& sponsors) {
 int Admission::CountTwins(const SignedPtr& message) {
   const Round first = std::max(message->first_round(), dag_.lowest());
   SignedPtr rival = room_.Claiming(message->author(), first, message->top.round);
+  const bool rival_waits = rival != nullptr;
   int twins = 0;
   for (Round round = first; round <= std::min(message->top.round, dag_.highest()); ++round) {
     const Vertex* other = dag_.layer(round).Of(message->author());
@@ -78,7 +79,7 @@ int Admission::CountTwins(const SignedPtr& message) {
   if (!rival) return 0;
   dossiers_.Expose({rival, message});
   // A waiting rival may yet take any of the rounds.
-  return twins > 0 ? twins : static_cast<int>(message->top.round - first + 1);
+  return rival_waits ? static_cast<int>(message->top.round - first + 1) : twins;
 }
 
 void Admission::Enter(Waiter waiter) {

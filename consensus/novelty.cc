@@ -34,8 +34,8 @@ void NoveltyBudget::Refill(int64_t rounds) {
   }
 }
 
-void NoveltyBudget::Relieve() {
-  std::ranges::fill(credit_, relief_);
+void NoveltyBudget::Relieve(const AuthorSet& sponsors) {
+  for (const ValidatorId sponsor : sponsors) credit_[sponsor] = relief_;
   relief_ = std::min(2 * relief_, relief_max_);
 }
 

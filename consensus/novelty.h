@@ -24,7 +24,7 @@ class NoveltyBudget {
   // A timeout has passed without a quorum. Twins that were shown to different validators can keep
   // even correct blocks over any fixed budget, so this cancels debts and doubles the budget each
   // time in a row, up to 2f * depth.
-  void Relieve();
+  void Relieve(const AuthorSet& sponsors);
 
  private:
   bool IsFree(const AuthorSet& sponsors) const { return sponsors.Weight() >= free_from_; }

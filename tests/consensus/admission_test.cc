@@ -255,12 +255,36 @@ TEST(Novelty, EachStallInARowDoublesTheReliefUpToABound) {
   EXPECT_FALSE(budget.Charge({kA}, 1));
   std::vector<int> credits;
   for (int stall = 0; stall < 4; ++stall) {
-    budget.Relieve();
+    budget.Relieve({kA});
     credits.push_back(budget.Credit({kA}));
   }
   EXPECT_THAT(credits, ElementsAre(2, 4, 8, 8));
   budget.Refill(1);
   EXPECT_EQ(budget.Credit({kA}), 2);
+}
+
+TEST(Novelty, AStallRelievesNoExposedAuthor) {
+  Door door("*");
+  door.PushAll();
+  for (int twin = 0; twin < 20; ++twin) {
+    door.Push(Twin(door, twin));
+    door.admission.OnStall();
+  }
+  EXPECT_LE(door.dag.layer(Round(1)).size(), 4 + 2);
+}
+
+// Each overlaps one held block, and they would all be filled when their anchors sank.
+TEST(Novelty, SkipsThatWaitArePaidForInFull) {
+  Door door("* | * | abc | abc | abc | abc | abc | abc | abc");
+  for (const Parcel& parcel : door.blocks.parcels()) {
+    if (parcel.message->top.round < Round(9)) door.Push(parcel);
+  }
+  for (uint8_t invented = 1; invented <= 20; ++invented) {
+    door.admission.Offer(door.chain.Skip({Round(1), kD, {invented}}, door.blocks.Ref("b8")), kB);
+  }
+  EXPECT_EQ(door.admission.waiting().size(), 2);
+  door.Push({"a9", "b9", "c9"});
+  EXPECT_EQ(door.admission.Allowance({Round(1), kD, {1}}, {kB}), 0) << "one round clears no debt";
 }
 
 TEST(Exposure, TakesTwoSignedMessagesAndLastsUntilTheFloorPassesThem) {
