@@ -153,7 +153,6 @@ void Store::Acknowledge(const std::string& consumer, CommitIndex index) {
   if (is_new && state.consumers.size() >= limits::kConsumersMax) {
     throw InvalidInput("there are {} consumers already; remove one first", limits::kConsumersMax);
   }
-  if (is_new) index = std::max(index, state.summary.extent.first_commit - 1);
 
   state.engine.Write(
       {.puts = {{Table::kRecords, keys::OfConsumer(consumer), rows::EncodeConsumer(index)}}},

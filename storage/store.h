@@ -43,8 +43,7 @@ class Store {
   // Makes the consumer hold back the commits above `index`; never lowers what it acknowledged.
   // Throws InvalidInput for a bad name or too many consumers. Both are synced.
   //
-  // A new consumer starts no lower than the first commit held. One that was dropped, or passed by
-  // an adopted checkpoint, stays listed at its old index so that it learns of the gap, and holds
+  // One whose next commit is gone stays listed at its index so that it learns of the gap, and holds
   // nothing back until it acknowledges the gap.
   void Acknowledge(const std::string& consumer, CommitIndex index);
   // Returns whether there was such a consumer.

@@ -68,6 +68,13 @@ class RocksEngine final : public Engine {
       options.use_direct_io_for_flush_and_compaction = false;
       opened = open();
     }
+    // A power loss can leave a last, unsynced write with holes in it. What stands before the flaw
+    // is kept, and OpenRocks sees whether anything synced came after it.
+    log_was_cut_ = opened.IsCorruption() && IsDamage(opened);
+    if (log_was_cut_) {
+      options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+      opened = open();
+    }
     Check(opened, "open");
     db_.reset(db);
     for (rocksdb::ColumnFamilyHandle* handle : handles) tables_.emplace_back(handle);
@@ -86,6 +93,8 @@ class RocksEngine final : public Engine {
   }
 
   int64_t sequence() const { return static_cast<int64_t>(db_->GetLatestSequenceNumber()); }
+
+  bool log_was_cut() const { return log_was_cut_; }
 
   void Write(const Changes& changes, bool sync) override {
     batch_.Clear();
@@ -165,6 +174,7 @@ class RocksEngine final : public Engine {
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<std::unique_ptr<rocksdb::ColumnFamilyHandle>> tables_;
   rocksdb::WriteBatch batch_;
+  bool log_was_cut_ = false;
   // Once a write has failed, touching the log again fails an assertion in Debian's build.
   rocksdb::Status failure_;
   std::optional<Watermark> synced_;
@@ -176,7 +186,8 @@ class RocksEngine final : public Engine {
 OpenedRocks OpenRocks(const fs::path& directory, RocksMode mode, std::shared_ptr<File> lock) {
   if (mode != RocksMode::kCreate) CheckFilesExist(directory);
   auto engine = std::make_unique<RocksEngine>(directory, mode, std::move(lock));
-  const bool log_is_short = engine->sequence() < Watermark::Read(directory / kSyncedFile);
+  const int64_t synced = Watermark::Read(directory / kSyncedFile);
+  const bool log_is_short = engine->sequence() < synced || (engine->log_was_cut() && synced == 0);
   return {std::move(engine), log_is_short};
 }
 

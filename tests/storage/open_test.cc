@@ -128,6 +128,19 @@ TEST_F(OpenTest, TornUnsyncedTailHeals) {
   ExpectNothingLost();
 }
 
+// The file's length reached the disk, and the last of its contents did not.
+TEST_F(OpenTest, UnsyncedTailThatEndsInZerosHeals) {
+  Open();
+  Grow(1);
+  store_->Write({History(chain_).NextRound(100)}, false);
+  Close();
+  const size_t size = fs::file_size(FileOf(".log"));
+  fs::resize_file(FileOf(".log"), size - 20);
+  fs::resize_file(FileOf(".log"), size);
+  EXPECT_NE(OpenStoreToRead(directory_, chain_, kOwner), nullptr);
+  ExpectNothingLost();
+}
+
 TEST_F(OpenTest, LogCutShortOfASyncedWriteKeepsTheRestButIsSuspect) {
   fs::resize_file(FileOf(".log"), fs::file_size(FileOf(".log")) / 2);
   EXPECT_THAT(Open(), HasSubstr("lost synced writes"));

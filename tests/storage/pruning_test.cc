@@ -95,13 +95,14 @@ TEST_F(PruningTest, ConsumerHoldsTheHorizonAcrossRestartsUntilItAcknowledgesOrGo
   ExpectWhole();
 }
 
-TEST_F(PruningTest, NewConsumerHoldsWhatIsStillThere) {
+TEST_F(PruningTest, NewConsumerBelowTheHorizonKeepsItsIndexAndHoldsNothing) {
   Open(1);
   Grow(100);
   const Extent extent = store_->extent();
-  store_->Acknowledge("late", CommitIndex(0));
+  store_->Acknowledge("late", CommitIndex(1));
   Grow(100);
-  EXPECT_EQ(store_->extent(), extent);
+  EXPECT_EQ(store_->consumers().at(0).acknowledged, CommitIndex(1));
+  EXPECT_GT(store_->extent().first_commit, extent.first_commit);
 }
 
 TEST_F(PruningTest, DropsOnlyTheSlowestConsumerWhenTheDiskIsAboutToFill) {
