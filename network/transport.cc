@@ -11,6 +11,7 @@ namespace {
 
 // Validators start at different moments, so a short absence is not worth a line.
 constexpr Duration kQuietOutageMax = std::chrono::seconds(5);
+constexpr Duration kRefusalDelay = std::chrono::milliseconds(500);
 
 RpcServer::Options ServerOptions(const Chain& chain, const Transport::Options& options,
                                  const Pinning& pinning) {
@@ -119,6 +120,12 @@ void Transport::Accept(const ServerCallPtr& call) {
                      .process = call->Header(Hello::kProcessKey)};
   if (const auto disagreement = Disagreement(self_, hello_, *peer, theirs)) {
     return refuse(grpc::FAILED_PRECONDITION, *disagreement);
+  }
+  if (!inbound_.shares().OnOpen(*peer, Now())) {
+    // A quick refusal would only bring the next stream sooner. A connection has one at a time.
+    return thread_.After(kRefusalDelay, [call] {
+      call->Finish(grpc::RESOURCE_EXHAUSTED, "this validator opens streams too often");
+    });
   }
   if (!inbound_.Attach(*peer, *lane, theirs.process, call)) {
     return refuse(grpc::ALREADY_EXISTS, "another process with the same key is connected");

@@ -6,6 +6,8 @@ namespace bowhead {
 namespace {
 
 constexpr Duration kMessageCost{150};
+// Each stream makes this node dial back.
+constexpr Duration kStreamCost{2000};
 constexpr Duration kSignatureCost{50};
 constexpr size_t kBytesPerMicrosecond = 300;
 constexpr size_t kSignedBytesMin = 128;
@@ -51,6 +53,13 @@ void WorkShares::OnReceived(ValidatorId from, const Message* message, size_t byt
   } else {
     account.paid_until += CostOf(message, bytes) * kShareDivisor;
   }
+}
+
+bool WorkShares::OnOpen(ValidatorId from, Instant now) {
+  Instant& paid_until = accounts_[from].paid_until;
+  if (paid_until > now + std::chrono::seconds(1)) return false;
+  paid_until = std::max(paid_until, now - kSavingsMax) + kStreamCost * kShareDivisor;
+  return true;
 }
 
 bool WorkShares::IsExpectedPush(ValidatorId from, const Signed& message) {

@@ -19,6 +19,8 @@ class WorkShares {
   void OnSent(const AuthorSet& to, const Message& message);
   // `message` is null if the bytes were invalid.
   void OnReceived(ValidatorId from, const Message* message, size_t bytes, Instant now);
+  // The peer opens a stream. Returns false, and charges nothing, if it is deep in debt.
+  bool OnOpen(ValidatorId from, Instant now);
   // Nothing more should be read from the peer before then.
   Instant resume_at(ValidatorId peer) const { return accounts_[peer].paid_until; }
 

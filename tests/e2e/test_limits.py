@@ -45,6 +45,24 @@ def test_a_full_mempool_refuses_submit_and_pauses_streams(make_committee):
     assert (status.transactions, status.mempool_bytes) == (count, 0)
 
 
+def test_streams_past_those_that_may_pause_are_refused_and_nothing_of_theirs_is_taken(
+    make_committee,
+):
+    committee, node = alone_without_quorum(make_committee)
+    request = pb.SubmitRequest(transactions=[bytes(250_000)] * 8)
+    streams = [node.stub.SubmitStream(iter([request] * 3)) for _ in range(128)]
+    wait_until(lambda: sum(stream.done() for stream in streams) >= 64, "many are refused")
+    committee.start(down=[0])
+    receipts = []
+    for stream in streams:
+        try:
+            receipts += stream
+        except grpc.RpcError as error:
+            assert error.code() == Code.RESOURCE_EXHAUSTED
+    assert node.status().transactions == 8 * len(receipts)
+    assert node.memory_peak_bytes() < 512 * MIB
+
+
 def test_ten_mempools_offered_at_once_all_commit_in_bounded_memory(make_committee):
     committee = make_committee().start("--retain", "64MiB")
     node = committee[0]

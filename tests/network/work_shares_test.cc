@@ -44,6 +44,13 @@ TEST_F(WorkSharesTest, RoundsThatNobodyElseHasReachedAreThrottled) {
   EXPECT_LT(Burst([&](int count) { return BlockBy(1, count + 1); }), 40);
 }
 
+TEST_F(WorkSharesTest, NewStreamsAreRefusedAfterABurstUntilTimeHasPassed) {
+  int opened = 0;
+  while (opened < 1000 && shares_.OnOpen(kPeer, now_)) ++opened;
+  EXPECT_NEAR(opened, 110, 2);
+  EXPECT_TRUE(shares_.OnOpen(kPeer, now_ + std::chrono::seconds(1)));
+}
+
 TEST_F(WorkSharesTest, OnlyAnswersThatWereAskedForAreFree) {
   const auto asked = [&](int) {
     shares_.OnSent({kPeer}, Fetch{});

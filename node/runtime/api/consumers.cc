@@ -39,7 +39,7 @@ void Consumers::Subscribe(const ServerCallPtr& call) {
     std::optional<CommitIndex> asked;
     if (request.from_index() > 0) asked = CommitIndex(static_cast<int64_t>(request.from_index()));
     if (request.consumer().empty()) return subscriptions_.Serve(call, asked, "");
-    if (!AcceptName(*call, request.consumer())) return;
+    if (!AcceptName(*call, request.consumer()) || !subscriptions_.HasRoomFor(*call)) return;
 
     Change(call, [this, call, asked, name = request.consumer()](Store& store) -> Sequel {
       const CommitIndex first_held = store.extent().first_commit;

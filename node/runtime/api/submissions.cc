@@ -8,6 +8,9 @@
 namespace bowhead {
 namespace {
 
+constexpr const char* kFull =
+    "the mempool is full; try again later, or use SubmitStream, which waits";
+
 size_t WeightOf(const Payload& request) {
   return request.bytes.size() + Submissions::kRequestOverheadBytes;
 }
@@ -22,7 +25,9 @@ Rope ReceiptFor(const Place& place) {
 }  // namespace
 
 void Submissions::ServeUnary(const ServerCallPtr& call) {
-  ReadNext(std::make_shared<Session>(Session{.call = call}));
+  const auto session = std::make_shared<Session>(Session{.call = call});
+  if (!waiting_.empty()) return Refuse(session, grpc::RESOURCE_EXHAUSTED, kFull);
+  ReadNext(session);
 }
 
 void Submissions::ServeStream(const ServerCallPtr& call) {
@@ -84,9 +89,13 @@ void Submissions::OnRequest(const SessionPtr& session, const std::optional<Bytes
     return Refuse(session, grpc::INVALID_ARGUMENT, error.what());
   }
   if (waiting_.empty() && HasRoomFor(request)) return Take(session, std::move(request));
-  if (!session->is_stream) {
-    return Refuse(session, grpc::RESOURCE_EXHAUSTED,
-                  "the mempool is full; try again later, or use SubmitStream, which waits");
+  if (!session->is_stream) return Refuse(session, grpc::RESOURCE_EXHAUSTED, kFull);
+  if (waiting_.size() >= kPausedStreamsMax) {
+    return Refuse(
+        session, grpc::RESOURCE_EXHAUSTED,
+        fmt::format("the mempool is full, and {} streams wait for it, which is the limit; "
+                    "try again later",
+                    waiting_.size()));
   }
   session->held = std::move(request);
   waiting_.push_back(session);

@@ -20,6 +20,8 @@ class Submissions {
   // What a request counts against the bound, besides its bytes.
   static constexpr size_t kRequestOverheadBytes = 512;
   static constexpr int kStreamsMax = 1024;
+  // gRPC reads some 4 MiB ahead on a stream that is paused.
+  static constexpr size_t kPausedStreamsMax = 32;
   // Requests of one stream whose receipts the client has yet to take.
   static constexpr size_t kUnansweredPerStreamMax = 16384;
 

@@ -31,23 +31,31 @@ Subscriptions::Subscriptions(CompletionThread& thread, const Store& store,
                              std::function<void(const std::string&)> failed)
     : thread_(thread), store_(store), failed_(std::move(failed)), newest_(store.last_commit()) {}
 
+bool Subscriptions::HasRoomFor(ServerCall& call) const {
+  if (count_ < limits::kSubscribersMax) return true;
+  call.Finish(grpc::RESOURCE_EXHAUSTED,
+              fmt::format("{} subscriptions are open, which is the limit", count()));
+  return false;
+}
+
 void Subscriptions::Serve(const ServerCallPtr& call, std::optional<CommitIndex> from,
                           std::string consumer) {
-  if (!call->open()) return;
-  if (count_ >= limits::kSubscribersMax) {
-    return call->Finish(grpc::RESOURCE_EXHAUSTED,
-                        fmt::format("{} subscriptions are open, which is the limit", count()));
-  }
+  if (!call->open() || !HasRoomFor(*call)) return;
   const auto subscriber = std::make_shared<Subscriber>(Subscriber{call, std::move(consumer), from});
   subscribers_.insert(subscriber);
   ++count_;
   call->OnEnd([this, subscriber] {
-    subscribers_.erase(subscriber);
-    if (--count_ > 0) return;
-    cache_.clear();
-    cache_weight_ = 0;
+    subscriber->ended = true;
+    if (!subscriber->reading) Forget(subscriber);
   });
   Advance(subscriber);
+}
+
+void Subscriptions::Forget(const SubscriberPtr& subscriber) {
+  subscribers_.erase(subscriber);
+  if (--count_ > 0) return;
+  cache_.clear();
+  cache_weight_ = 0;
 }
 
 void Subscriptions::Publish(const Batch& batch) {
@@ -91,6 +99,7 @@ void Subscriptions::Advance(const SubscriberPtr& subscriber) {
   if (next.value_or(CommitIndex(1)) > newest()) return;
   subscriber->busy = true;
   if (!next || !cache_.contains(*next)) {
+    subscriber->reading = true;
     return reader_.Post([this, subscriber, next] { ReadFromDisk(subscriber, next); });
   }
   for (size_t weight = 0; weight < kBurstBytesMax && cache_.contains(*next);) {
@@ -114,6 +123,8 @@ void Subscriptions::ReadFromDisk(const SubscriberPtr& subscriber, std::optional<
 }
 
 void Subscriptions::OnRead(const SubscriberPtr& subscriber, const Run& run) {
+  subscriber->reading = false;
+  if (subscriber->ended) return Forget(subscriber);
   const auto resume = [this, subscriber] { Resume(subscriber); };
   if (!run.pieces.empty()) {
     Queue(*subscriber, run);

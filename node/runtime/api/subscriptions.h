@@ -24,7 +24,9 @@ class Subscriptions {
   Subscriptions(CompletionThread& thread, const Store& store,
                 std::function<void(const std::string& cause)> failed);
 
-  // On the completion thread. Without `from`, it starts at the first commit held.
+  // On the completion thread. Returns false, and refuses the call, if the limit is reached.
+  bool HasRoomFor(ServerCall& call) const;
+  // Likewise. Without `from`, it starts at the first commit held.
   void Serve(const ServerCallPtr& call, std::optional<CommitIndex> from, std::string consumer);
 
   // From the core's thread.
@@ -43,6 +45,9 @@ class Subscriptions {
     std::optional<CommitIndex> next;
     // A read or a write is under way.
     bool busy = false;
+    // It keeps its place under the limit until the disk has answered, even if its call has ended.
+    bool reading = false;
+    bool ended = false;
   };
   using SubscriberPtr = std::shared_ptr<Subscriber>;
   // Commits that follow each other, ready to be sent.
@@ -54,6 +59,7 @@ class Subscriptions {
     void Append(const Commit& commit);
   };
 
+  void Forget(const SubscriberPtr& subscriber);
   void Cache(const Commit& commit);
   void Advance(const SubscriberPtr& subscriber);
   void ReadFromDisk(const SubscriberPtr& subscriber, std::optional<CommitIndex> next);
