@@ -182,8 +182,23 @@ def idle() -> Results:
         }
 
 
+def soak() -> Results:
+    """Ten minutes at 25k tx/s with a budget of 1 GiB. Memory and disk, the most of any validator."""
+    with running("1GiB") as committee, load(committee.nodes, 25_000) as report:
+        for minute in range(1, 11):
+            disk = 0
+            for _ in range(30):
+                time.sleep(2)
+                stores = [node.config.parent / "data" for node in committee.nodes]
+                sizes = subprocess.run(["du", "-sm", *stores], capture_output=True, check=False)
+                disk = max(disk, *map(int, sizes.stdout.split()[::2]))
+            yield {"minute": minute, "memory_peak_mib": memory_mib(committee), "disk_mib": disk}
+        yield {key: value for key, value in report().items() if key in ("tps", "failed")}
+
+
 def main() -> None:
-    scenarios = {each.__name__: each for each in (restart, outage, failure, flood, overload, idle)}
+    everything = (restart, outage, failure, flood, overload, idle, soak)
+    scenarios = {each.__name__: each for each in everything}
     parser = argparse.ArgumentParser(
         description=__doc__,
         epilog="\n".join(f"{name:9} {each.__doc__}" for name, each in scenarios.items()),

@@ -31,8 +31,9 @@ CompletionThread::CompletionThread() : queue_(MakeQueue()), thread_([this] { Run
 CompletionThread::~CompletionThread() { Stop(); }
 
 void* CompletionThread::Then(std::function<void(bool)> handler) {
+  auto* tag = new Handler(std::move(handler));
   ++operations_;
-  return new Handler(std::move(handler));
+  return tag;
 }
 
 void CompletionThread::Discard(void* tag) {
@@ -79,8 +80,9 @@ void CompletionThread::Run() {
     const gpr_timespec deadline = timers_.empty() || stopping_ ? gpr_inf_future(GPR_CLOCK_MONOTONIC)
                                                                : DeadlineAt(timers_.begin()->first);
     if (queue_->AsyncNext(&tag, &ok, deadline) == grpc::CompletionQueue::GOT_EVENT) {
-      (*static_cast<Handler*>(tag))(ok);
-      Discard(tag);
+      // Counting first also shows ThreadSanitizer, which cannot see into gRPC, that Then came before.
+      --operations_;
+      (*std::unique_ptr<Handler>(static_cast<Handler*>(tag)))(ok);
     }
     while (!stopping_ && !timers_.empty() && timers_.begin()->first <= Clock::now()) {
       timers_.extract(timers_.begin()).mapped()();

@@ -150,7 +150,7 @@ TEST_P(EveryRule, ACrashAtAnyOffsetAroundAScheduleChangeKeepsTheSchedule) {
     const Duration from = turn * 250ms;
     scenario_.faults.push_back({Kind::kMute, Ids({1 + turn % 2}), from, from + 200ms});
     const Duration crash = from + 100ms + turn * 7ms;
-    scenario_.faults.push_back({Kind::kCrash, Ids({0}), crash, crash + 1ms});
+    scenario_.faults.push_back({Kind::kCrash, Everyone(), crash, crash + 1ms});
   }
   const Paths paths = PathsOver(8, scenario_);
   EXPECT_GT(paths[Path::kScheduleChange], 20);
