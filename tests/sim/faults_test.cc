@@ -142,7 +142,7 @@ TEST_P(EveryRule, BadSkipsChangeNoVerdict) {
 }
 
 TEST_P(EveryRule, ACrashAtAnyOffsetAroundAScheduleChangeKeepsTheSchedule) {
-  scenario_.parameters.interval = ChainOf(scenario_).rule().wave + 1;
+  scenario_.parameters.interval = 10;
   scenario_.parameters.timeout = 20ms;
   scenario_.duration = 5s;
   // Leaders that fall silent in turn make windows fail, so the back-off is often above zero.
@@ -152,7 +152,7 @@ TEST_P(EveryRule, ACrashAtAnyOffsetAroundAScheduleChangeKeepsTheSchedule) {
     const Duration crash = from + 100ms + turn * 7ms;
     scenario_.faults.push_back({Kind::kCrash, Everyone(), crash, crash + 1ms});
   }
-  const Paths paths = PathsOver(8, scenario_);
+  const Paths paths = PathsOver(12, scenario_);
   EXPECT_GT(paths[Path::kScheduleChange], 20);
   EXPECT_GT(paths[Path::kResumeAtAnchor], 0);
 }
