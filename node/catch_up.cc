@@ -9,7 +9,7 @@ namespace {
 
 // A smaller lag is left to the live streams and to Repair.
 constexpr int64_t kLagRoundsMin = 16;
-constexpr size_t kStretchesAtOnce = 4;
+constexpr size_t kStretchesAtOnce = 8;
 constexpr int kStretchesPerPeerMax = 2;
 constexpr int kDoublingsMax = 5;
 
