@@ -183,13 +183,13 @@ def idle() -> Results:
 
 
 def soak() -> Results:
-    """Ten minutes at 25k tx/s with a budget of 1 GiB. Memory and disk, the most of any validator."""
+    """Ten minutes at 25k tx/s with a budget of 1 GiB. The most memory and disk of any node."""
     with running("1GiB") as committee, load(committee.nodes, 25_000) as report:
         for minute in range(1, 11):
             disk = 0
             for _ in range(30):
                 time.sleep(2)
-                stores = [node.config.parent / "data" for node in committee.nodes]
+                stores = [node.data for node in committee.nodes]
                 sizes = subprocess.run(["du", "-sm", *stores], capture_output=True, check=False)
                 disk = max(disk, *map(int, sizes.stdout.split()[::2]))
             yield {"minute": minute, "memory_peak_mib": memory_mib(committee), "disk_mib": disk}

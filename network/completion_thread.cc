@@ -80,7 +80,7 @@ void CompletionThread::Run() {
     const gpr_timespec deadline = timers_.empty() || stopping_ ? gpr_inf_future(GPR_CLOCK_MONOTONIC)
                                                                : DeadlineAt(timers_.begin()->first);
     if (queue_->AsyncNext(&tag, &ok, deadline) == grpc::CompletionQueue::GOT_EVENT) {
-      // Counting first also shows ThreadSanitizer, which cannot see into gRPC, that Then came before.
+      // Counting first shows ThreadSanitizer, which cannot see into gRPC, that Then came before.
       --operations_;
       (*std::unique_ptr<Handler>(static_cast<Handler*>(tag)))(ok);
     }
