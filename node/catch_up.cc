@@ -97,17 +97,18 @@ void CatchUp::Poll(Instant now, Effects& effects) {
     if (first > target) break;
     stretches_.push_back({.from = StartOf(first), .to = std::min(target, first + (span_ - 1))});
   }
-  for (size_t i = 0; i < std::min(stretches_.size(), kStretchesAtOnce); ++i) {
+  for (size_t i = 0; i < stretches_.size(); ++i) {
     Stretch& stretch = stretches_[i];
     if (stretch.parcels) continue;
     if (stretch.id != 0 && now >= stretch.asked_at + PatienceWith(stretch.peer))
       Strike(stretch, now);
-    if (stretch.id == 0) Assign(stretch, now, effects);
+    if (stretch.id == 0 && i < kStretchesAtOnce) Assign(stretch, now, effects);
     if (stretch.id != 0) effects.WakeBy(stretch.asked_at + PatienceWith(stretch.peer));
   }
 }
 
-// A peer is held to the quickest of the others, so it cannot stretch its own time by being slow.
+// Four times the quickest of the others, so that answering just in time earns a peer no more. A
+// strike doubles it, and also puts the peer last.
 Duration CatchUp::PatienceWith(ValidatorId peer) const {
   std::optional<Duration> quickest;
   for (const ValidatorId other : peers_.linked() - AuthorSet{peer}) {

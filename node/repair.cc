@@ -63,6 +63,7 @@ void Repair::OnFetched(ValidatorId peer, const Fetched& reply, int64_t admitted,
   line.id = 0;
   if (line.sweeping) {
     line.sweep_from = reply.next;
+    if (reply.next) line.sweep_at = now + RestAfter(reply, admitted);
     return;
   }
   line.rests_until = now + RestAfter(reply, admitted);
@@ -179,17 +180,13 @@ std::optional<Fetch> Repair::Sweep(ValidatorId peer, Instant now, Effects& effec
     return std::nullopt;
   }
   if (line.sweep_at == kNever) line.sweep_at = now + timeout_;
-  const Round last = dag_.highest() + limits::kRoundsAheadMax;
-  if (line.sweep_from && (line.sweep_from->round > last || !line.sweeping)) line.sweep_from.reset();
-  if (!line.sweep_from) {
-    if (now < line.sweep_at) {
-      effects.WakeBy(line.sweep_at);
-      return std::nullopt;
-    }
-    line.sweep_from = StartOf(leader);
+  if (now < line.sweep_at) {
+    effects.WakeBy(line.sweep_at);
+    return std::nullopt;
   }
   line.sweep_at = now + kTimeoutsPerRequest * timeout_;
-  const BlockRef from = *std::exchange(line.sweep_from, std::nullopt);
+  BlockRef from = std::exchange(line.sweep_from, std::nullopt).value_or(StartOf(leader));
+  if (from.round > dag_.highest() + limits::kRoundsAheadMax) from = StartOf(leader);
   return Fetch{.range = FetchRange{from, from.round + (limits::kFetchRoundsMax - 1)}};
 }
 

@@ -186,6 +186,25 @@ TEST(Repair, AnInventedReferenceCostsOtherPeersNoRangeAndAUselessAnswerEarnsARes
   }
 }
 
+TEST(Repair, ASweepThatBringsNothingGoesOnOnlyAfterARest) {
+  Stage stage;
+  stage.Start();
+  stage.Greet();
+  const Parcel held = stage.Make(1, 1);
+  stage.Receive(1, held);
+  ReportAhead(stage, 3, 1);
+  stage.Wait(250ms);
+  auto sent = stage.TakeSent<Fetch>();
+  ASSERT_EQ(sent.size(), 1);
+  stage.Receive(3, Fetched{sent[0].second.id, std::vector(500, held), StartOf(Round(2))});
+  stage.Wait(499ms);
+  EXPECT_TRUE(stage.TakeSent<Fetch>().empty());
+  stage.Wait(1ms);
+  sent = stage.TakeSent<Fetch>();
+  ASSERT_EQ(sent.size(), 1);
+  EXPECT_EQ(sent[0].second.range.value().from, StartOf(Round(2)));
+}
+
 TEST(CatchUp, OnePeerCannotStartIt) {
   Stage stage;
   stage.Start();
