@@ -1,4 +1,4 @@
-// Every bound on what a peer or a client can make a node hold or do. docs/limits.md explains them.
+// The bounds that validators must agree on, or that several parts share. docs/limits.md lists all.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +21,6 @@ inline constexpr size_t kRequestBytesMax = 2 * kMiB;
 inline constexpr int64_t kRequestTransactionsMax = 256 * 1024;
 inline constexpr size_t kPayloadBytesMax = 4 * kMiB;
 inline constexpr int64_t kPayloadTransactionsMax = 1024 * 1024;
-inline constexpr size_t kHeaderBytesMax = 8 * kKiB;
 
 // Messages between peers.
 inline constexpr size_t kFetchReferencesMax = 256;

@@ -1,4 +1,3 @@
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,9 @@
 #include "cli/output.h"
 #include "client/peak.h"
 #include "client/random_transactions.h"
+#include "config/committee_file.h"
+#include "config/units.h"
+#include "network/listener.h"
 
 namespace bowhead {
 namespace {
@@ -20,7 +22,7 @@ using namespace std::chrono_literals;
 constexpr Duration kShortWarmUp = 500ms;
 constexpr Duration kShortDuration = 1500ms;
 // Low enough that pruning is part of what is measured.
-constexpr Size kRetainDefault{256 * limits::kMiB};
+constexpr const char* kRetainDefault = "256MiB";
 
 struct Options {
   std::optional<double> rate;
@@ -39,12 +41,6 @@ struct Options {
   TestnetOptions testnet{.retain = kRetainDefault, .any_ports = true};
 };
 
-void CheckRange(std::string_view option, int64_t value, int64_t least, int64_t most) {
-  if (value < least || value > most) {
-    throw UsageError("{} must be from {} to {}, not {}", option, least, most, value);
-  }
-}
-
 void Check(const Options& options, const Command& command) {
   if (options.rate) CheckRate("--rate", *options.rate);
   CheckRange("--tx-size", options.transaction.bytes, RandomTransactions::kBytesMin,
@@ -59,9 +55,9 @@ void Check(const Options& options, const Command& command) {
       throw UsageError("--tls needs --node: a fresh testnet asks for none");
     return;
   }
-  for (const char* option :
-       {"--dir", "--base-port", "--retain", "--validators", "--rule", "--byzantine", "--crash",
-        "--leaders", "--pacemaker", "--timeout", "--depth", "--interval"}) {
+  for (const std::string_view key : CommitteeKeysAnd({"dir", "base_port", "retain"})) {
+    std::string option = fmt::format("--{}", key);
+    std::ranges::replace(option, '_', '-');
     if (command.Given(option)) {
       throw UsageError("{} describes a fresh testnet; leave out either it or --node", option);
     }
@@ -127,10 +123,7 @@ BenchReport Measure(const Options& options, const BenchTarget& target, StopSigna
 
 void Run(const Options& options) {
   // A thousand clients need more descriptors than the usual soft limit.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
+  RaiseDescriptorLimit();
   StopSignals signals;
   std::optional<Testnet> testnet;
   if (options.nodes.empty() && !testnet.emplace(options.testnet).WaitUntilReady(signals)) {

@@ -193,7 +193,6 @@ BOWHEAD_OPTION_TYPE(std::optional<uint64_t>);
 BOWHEAD_OPTION_TYPE(std::optional<double>);
 BOWHEAD_OPTION_TYPE(std::optional<std::string>);
 BOWHEAD_OPTION_TYPE(std::optional<Duration>);
-BOWHEAD_OPTION_TYPE(std::optional<Size>);
 BOWHEAD_OPTION_TYPE(std::vector<int>);
 BOWHEAD_OPTION_TYPE(std::vector<std::string>);
 #undef BOWHEAD_OPTION_TYPE

@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/shell.h"
 #include "config/client_credentials.h"
+#include "config/units.h"
 
 namespace bowhead {
 namespace {
@@ -19,9 +20,7 @@ struct Options {
   int days = kCertificateLifetime.count();
 
   std::chrono::days Lifetime() const {
-    if (days < 1 || days > kDaysMax) {
-      throw UsageError("--days is {}, but must be from 1 to {}", days, kDaysMax);
-    }
+    CheckRange("--days", days, 1, kDaysMax);
     return std::chrono::days(days);
   }
 };

@@ -1,9 +1,9 @@
 #include <memory>
 
-#include "base/error.h"
 #include "base/limits.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "config/units.h"
 #include "consensus/rules/rule.h"
 
 namespace bowhead {
@@ -88,10 +88,7 @@ void PrintTables(const std::vector<Plan>& plans, int validators) {
 }
 
 void PlanCommittee(const Options& options) {
-  if (options.validators < 1 || options.validators > limits::kValidatorsMax) {
-    throw UsageError("--validators is {}, but must be from 1 to {}", options.validators,
-                     limits::kValidatorsMax);
-  }
+  CheckRange("--validators", options.validators, 1, limits::kValidatorsMax);
   std::vector<Plan> plans;
   for (const RuleCard* card : RuleCards()) {
     plans.push_back(PlanFor(*card, options.validators, options.faults));

@@ -10,6 +10,7 @@
 #include "bowhead/v1/ledger.pb.h"
 #include "cli/node_options.h"
 #include "cli/output.h"
+#include "config/text.h"
 
 namespace bowhead {
 namespace {
@@ -17,7 +18,6 @@ namespace {
 // One read makes one request, which this keeps within the limits on bytes and on transactions.
 constexpr size_t kReadBytesMax = 256 * limits::kKiB;
 constexpr size_t kUnansweredRequestsMax = 32;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 struct Options {
   NodeOptions node;
@@ -71,7 +71,8 @@ class Input {
       for (size_t end = 0; (end = buffer_.find('\n', start)) != std::string::npos; ++line_) {
         std::string_view line = std::string_view(buffer_).substr(start, end - start);
         start = end + 1;
-        if (line_ == 1 && line.starts_with(kByteOrderMark)) line.remove_prefix(3);
+        if (line_ == 1 && line.starts_with(kByteOrderMark))
+          line.remove_prefix(kByteOrderMark.size());
         if (line.ends_with('\r')) line.remove_suffix(1);
         if (!line.empty()) request.add_transactions(Decode(line, hex_));
       }

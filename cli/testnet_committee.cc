@@ -4,6 +4,7 @@
 #include <fstream>
 #include <thread>
 
+#include "config/files.h"
 #include "config/units.h"
 
 namespace bowhead {
@@ -32,7 +33,8 @@ Testnet::Testnet(const TestnetOptions& options) : directory_(options) {
   for (const TestnetDirectory::Node& node : directory_.nodes()) {
     std::vector<std::string> command = {program, "run", "--config", node.config};
     if (options.retain) {
-      command.insert(command.end(), {"--retain", FormatSize(options.retain->bytes)});
+      const uint64_t bytes = At("--retain", [&] { return ParseBudget(*options.retain); });
+      command.insert(command.end(), {"--retain", FormatSize(bytes)});
     }
     validators_.emplace_back(node, std::move(command));
   }

@@ -17,7 +17,7 @@ struct TestnetOptions {
   std::optional<int> base_port;
   int validators = 4;
   Parameters parameters;
-  std::optional<Size> retain;
+  std::optional<std::string> retain;
   // Without a base port, the search for free ports starts at a random one and not at the default.
   bool any_ports = false;
 };

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <memory>
 
+#include "config/text.h"
+
 namespace bowhead {
 namespace {
 
@@ -39,7 +41,6 @@ std::string ReadTextFile(const fs::path& path) {
   if (text.find('\0') != std::string::npos) {
     throw UsageError("{} is binary or UTF-16: save it as UTF-8 text", path.string());
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 

@@ -37,7 +37,7 @@ std::string ParseMemberName(const std::string& text) {
     return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
   };
   if (text.empty() || text.size() > kMemberNameBytesMax || !std::ranges::all_of(text, is_plain) ||
-      std::isalnum(text.front()) == 0) {
+      std::isalnum(text.front()) == 0 || std::isalnum(text.back()) == 0) {
     throw UsageError(
         "{:?} will not do as a name: use up to {} ASCII letters and digits, with - _ . inside",
         text, kMemberNameBytesMax);

@@ -8,6 +8,8 @@
 
 namespace bowhead {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 std::string_view Trim(std::string_view text);
 std::string ToLower(std::string_view text);
 // The choice that `word` most likely misspells or abbreviates, if any is near.

@@ -107,6 +107,12 @@ template int64_t ParseNumber(std::string_view);
 template uint64_t ParseNumber(std::string_view);
 template double ParseNumber(std::string_view);
 
+void CheckRange(std::string_view name, int64_t value, int64_t least, int64_t most) {
+  if (value < least || value > most) {
+    throw UsageError("{} is {}, but must be from {} to {}", name, value, least, most);
+  }
+}
+
 std::string FormatSize(uint64_t bytes) { return FormatQuantity(bytes, kSizes); }
 
 std::string FormatDuration(Duration duration) {

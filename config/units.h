@@ -21,6 +21,9 @@ uint64_t ParseBudget(std::string_view text);
 template <typename T>
 T ParseNumber(std::string_view text);
 
+// Throws UsageError.
+void CheckRange(std::string_view name, int64_t value, int64_t least, int64_t most);
+
 // Exact, in the largest unit that divides the value.
 std::string FormatSize(uint64_t bytes);
 std::string FormatDuration(Duration duration);

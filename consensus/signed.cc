@@ -94,7 +94,6 @@ Signed Assemble(const Chain& chain, std::variant<BlockHeader, SkipHeader> header
 size_t HeaderBytesMax(const Chain& chain) {
   constexpr size_t kFixedBytes = 128;
   constexpr size_t kReferenceBytes = 48;
-  static_assert(kFixedBytes + kReferenceBytes * limits::kValidatorsMax <= limits::kHeaderBytesMax);
   return kFixedBytes + kReferenceBytes * chain.size();
 }
 

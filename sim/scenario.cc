@@ -29,13 +29,6 @@ void CheckTime(std::string_view name, Duration value, Duration least = {}) {
   }
 }
 
-template <typename Number>
-void CheckNumber(std::string_view name, Number value, Number least, Number most) {
-  if (value < least || value > most) {
-    throw UsageError("{} is {}, but must be from {} to {}", name, value, least, most);
-  }
-}
-
 void CheckMembers(std::string_view what, const AuthorSet& named, const Chain& chain) {
   if (const AuthorSet strangers = named - chain.everyone(); !strangers.empty()) {
     throw UsageError("{} names {}, but the committee has only validators 0 to {}", what,
@@ -110,7 +103,7 @@ Duration Scenario::CalmFrom() const {
 }
 
 Chain ChainOf(const Scenario& scenario) {
-  CheckNumber("validators", scenario.validators, 1, limits::kValidatorsMax);
+  CheckRange("validators", scenario.validators, 1, limits::kValidatorsMax);
   Committee committee{.parameters = scenario.parameters};
   for (int64_t id = 0; id < scenario.validators; ++id) {
     committee.members.push_back({.public_key = Hasher("bowhead/sim/key").Add(id).Finish()});
@@ -123,10 +116,9 @@ Chain ChainOf(const Scenario& scenario) {
   for (const auto& row : scenario.delays) {
     for (const Duration delay : row) CheckTime("delay", delay, kDelayMin);
   }
-  CheckNumber("load", scenario.load, 0, kLoadMax);
-  CheckNumber("intensity", scenario.intensity, 1, kIntensityMax);
-  CheckNumber<uint64_t>("tx_size", scenario.transaction_bytes, sizeof(uint64_t),
-                        limits::kTransactionBytesMax);
+  CheckRange("load", scenario.load, 0, kLoadMax);
+  CheckRange("intensity", scenario.intensity, 1, kIntensityMax);
+  CheckRange("tx_size", scenario.transaction_bytes, sizeof(uint64_t), limits::kTransactionBytesMax);
   CheckAdversary(scenario, chain);
   for (const Fault& fault : scenario.faults) {
     CheckMembers("a fault", fault.validators | fault.peers, chain);

@@ -35,8 +35,6 @@ class SafetyChecker {
   // The author's messages above this round are lost, and nobody ever had them.
   void Forget(ValidatorId author, Round round);
 
-  const std::vector<CommitPtr>& ledger() const { return ledger_; }
-
  private:
   struct Record {
     CommitIndex index;

@@ -215,6 +215,7 @@ TEST_F(Files, MistakesAreRefusedWithTheLineAndTheCause) {
   ExpectRefused("validators = 4", "validators = 5", "the file has 4 members");
   ExpectRefused("mysticeti", "odontoceti", "n >= 5f+1");
   ExpectRefused("\"bob\"", "\"../bob\"", "will not do as a name");
+  ExpectRefused("\"bob\"", "\"bob.\"", "will not do as a name");
   ExpectRefused("bob.example.org", "0.0.0.0", "peers cannot dial");
   ExpectRefused("bob.example.org:7600", "bob.example.org", "not HOST:PORT");
 }

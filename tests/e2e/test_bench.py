@@ -76,6 +76,8 @@ def test_subscribers_read_live_and_from_disk(make_committee):
         ["--duration", 0],
         ["--clients", 0],
         ["--subscribers", 0, "--replay"],
+        ["--retain", 64],
+        ["--heartbeat", "1s", "--node", "127.0.0.1:1"],
     ],
 )
 def test_a_senseless_option_is_named(options):
