@@ -1,14 +1,15 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t bowhead:0.1.0 .
+# Debian 12's Docker builds without BuildKit, so nothing here may need it.
 FROM debian:12-slim AS build
 COPY . /src
-RUN /src/dev package && mkdir /package && mv /src/build/*.deb /package
+RUN /src/dev package
 
 FROM debian:12-slim
+COPY --from=build /src/build/*.deb /tmp/
 # curl is for health checks.
-RUN --mount=from=build,source=/package,target=/package \
-    apt-get update \
-    && apt-get install -y --no-install-recommends /package/*.deb curl \
-    && rm -rf /var/lib/apt/lists/* \
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends /tmp/*.deb curl \
+    && rm -rf /var/lib/apt/lists/* /tmp/*.deb \
     && useradd --uid 10001 --create-home bowhead
 USER 10001:10001
 WORKDIR /home/bowhead
