@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Makes the plots of docs/performance.md, and prints their figures as JSON lines.
 
 It needs build/bowhead and Debian's python3-matplotlib.

@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Measures how four validators on this machine recover, and bear faults, overload and quiet.
 
 Run `./dev test` once for the programs, and then this on an otherwise idle machine. It prints one

@@ -10,7 +10,7 @@ build_packages=(
 deb_packages=(dpkg-dev file)
 test_packages=(
   libgtest-dev libgmock-dev libbenchmark-dev
-  python3-pytest python3-grpcio python3-grpc-tools python3-protobuf python3-yaml
+  python3-pytest python3-grpcio python3-grpc-tools python3-pkg-resources python3-protobuf python3-yaml
   iproute2 "${deb_packages[@]}"
 )
 lint_packages=(git clang-format-19 mypy)
