@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "storage/damage.h"
+#include "storage/rocks/manifest_mark.h"
 #include "storage/rocks/options.h"
 #include "storage/rocks/reclaimer.h"
 #include "storage/watermark.h"
@@ -54,6 +55,11 @@ class RocksEngine final : public Engine {
       : lock_(std::move(lock)), directory_(directory) {
     rocksdb::DBOptions options = DatabaseOptions();
     options.create_if_missing = options.create_missing_column_families = mode == RocksMode::kCreate;
+    std::shared_ptr<ManifestMark> manifest;
+    if (mode != RocksMode::kRead) {
+      manifest = std::make_shared<ManifestMark>(directory);
+      options.listeners.push_back(manifest);
+    }
     rocksdb::DB* db = nullptr;
     std::vector<rocksdb::ColumnFamilyHandle*> handles;
     const auto open = [&] {
@@ -80,6 +86,7 @@ class RocksEngine final : public Engine {
     for (rocksdb::ColumnFamilyHandle* handle : handles) tables_.emplace_back(handle);
     CheckBlobFiles();
     if (mode == RocksMode::kRead) return;
+    manifest->Record(*db_);
     synced_.emplace(directory / kSyncedFile);
     reclaimer_.emplace([this](const Erase& range) { Compact(range); });
   }
@@ -184,7 +191,10 @@ class RocksEngine final : public Engine {
 }  // namespace
 
 OpenedRocks OpenRocks(const fs::path& directory, RocksMode mode, std::shared_ptr<File> lock) {
-  if (mode != RocksMode::kCreate) CheckFilesExist(directory);
+  if (mode != RocksMode::kCreate) {
+    CheckFilesExist(directory);
+    ManifestMark::Check(directory);
+  }
   auto engine = std::make_unique<RocksEngine>(directory, mode, std::move(lock));
   const int64_t synced = Watermark::Read(directory / kSyncedFile);
   const bool log_is_short = engine->sequence() < synced || (engine->log_was_cut() && synced == 0);

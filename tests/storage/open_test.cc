@@ -57,6 +57,10 @@ class OpenTest : public StoreTest {
     }
     throw Error("there is no {} file", extension);
   }
+  fs::path Manifest() const {
+    const std::string current = ReadFile(directory_ / "CURRENT");
+    return directory_ / current.substr(0, current.find('\n'));
+  }
   std::map<fs::path, std::string> Contents() const {
     std::map<fs::path, std::string> files;
     for (const fs::path& file : fs::directory_iterator(directory_)) files[file] = ReadFile(file);
@@ -178,6 +182,29 @@ TEST_F(OpenTest, DeletedTableFileIsMovedAside) {
 TEST_F(OpenTest, DeletedBlobFileIsMovedAside) {
   fs::remove(FileOf(".blob"));
   ExpectStartsEmpty("missing or cut short");
+}
+
+TEST_F(OpenTest, ManifestThatLostTheFlushOfAStartIsMovedAside) {
+  fs::resize_file(Manifest(), fs::file_size(Manifest()) - 1);
+  ExpectStartsEmpty("is cut short");
+}
+
+TEST_F(OpenTest, ManifestThatLostALaterFlushIsMovedAside) {
+  Open();
+  const size_t unflushed = fs::file_size(Manifest());
+  for (const fs::path log = FileOf(".log"); fs::exists(log);) Grow(1, 100'000);
+  Grow(1);
+  Close();
+  fs::resize_file(Manifest(), unflushed);
+  ExpectStartsEmpty("is cut short");
+}
+
+TEST_F(OpenTest, RecordOfAnEarlierAndLongerManifestIsIgnored) {
+  const int64_t earlier = Watermark::Read(directory_ / "FLUSHED");
+  Open();
+  Close();
+  Watermark(directory_ / "FLUSHED").Set(earlier + 1'000'000);
+  ExpectNothingLost();
 }
 
 TEST_F(OpenTest, FlippedBitInAPayloadIsNeverServed) {
