@@ -62,7 +62,7 @@ void Run(const Options& options) {
 }
 
 void Define(Command command) {
-  const char* const example = "bowhead db verify --config node-0/node.toml";
+  const char* const example = "bowhead db verify --config net/node-0/node.toml";
   const auto options = std::make_shared<Options>();
   command.Example(example)
       .Subcommand("verify", "Check signatures, references and the commit chain; change nothing")

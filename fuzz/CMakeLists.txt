@@ -1,4 +1,4 @@
-option(BOWHEAD_FUZZ "Build the libFuzzer programs; docs/dag.md has the commands" OFF)
+option(BOWHEAD_FUZZ "Build the libFuzzer programs; docs/testing.md has the commands" OFF)
 
 bowhead_library(fuzz PUBLIC bowhead_sim bowhead_test_support)
 add_library(bowhead_fuzz_driver OBJECT EXCLUDE_FROM_ALL driver/libfuzzer.cc)
