@@ -1,5 +1,7 @@
 #include "cli/deploy.h"
 
+#include <sys/stat.h>
+
 #include <functional>
 #include <memory>
 
@@ -144,6 +146,8 @@ void DefineCompose(Command command) {
   command.Option("--base-port", options->base_port, "Validator I's client port is this + 10 I + 1")
       .Example("bowhead deploy compose --committee net/committee.toml --dir stack")
       .Action([options] {
+        // Prometheus and Grafana read their files as users of their own. Keys are 0600 regardless.
+        umask(S_IWGRP | S_IWOTH);
         WriteContainers(*options, "0.0.0.0", {""}, [&](const Chain& chain, const Containers& all) {
           return DeployCompose(chain, all, options->base_port);
         });

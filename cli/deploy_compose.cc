@@ -22,7 +22,6 @@ constexpr std::string_view kValidator = R"(  {service}:
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     ulimits:
-      nofile: 65536
       core: 0
     ports:
       - "127.0.0.1:{host_client}:{client}"
@@ -39,7 +38,7 @@ constexpr std::string_view kValidator = R"(  {service}:
         target: /bowhead/state
     healthcheck:
       test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:{http}/healthz"]
-      interval: 10s
+      interval: 5s
       start_period: 1m
 )";
 
@@ -91,7 +90,7 @@ providers:
       path: /etc/grafana/provisioning/dashboards
 )";
 
-constexpr std::string_view kAdvice = R"(  docker compose up -d
+constexpr std::string_view kAdvice = R"(  docker compose up -d --wait
   bowhead status --node localhost:{} --tls client
 
 Grafana is then at http://localhost:3000. The stores stay in the validators' own directories.

@@ -3,7 +3,9 @@
 #include "cli/deploy.h"
 #include "cli/output.h"
 #include "config/key_file.h"
+#include "config/node_file.h"
 #include "config/text.h"
+#include "storage/watermark.h"
 
 namespace bowhead {
 namespace {
@@ -197,6 +199,16 @@ std::string Entry(std::string_view name, std::string_view text) {
 // Compaction and the window above the floor need room beyond the budget.
 uint64_t VolumeGibibytes(uint64_t retain_bytes) { return 2 * (retain_bytes >> 30) + 4; }
 
+// With every store empty, no peer could tell a key what it has signed.
+void RequireUnused(const std::filesystem::path& home) {
+  if (const int64_t round = Watermark::Read(home / kSignedRoundFile); round > 0) {
+    throw UsageError(
+        "the key in {} has signed up to round {}, and on empty volumes it would sign those rounds "
+        "again and fork the chain: make a new committee with `bowhead genesis`",
+        home.string(), round);
+  }
+}
+
 }  // namespace
 
 Deployment DeployKubernetes(const Chain& chain, const Containers& containers,
@@ -227,6 +239,7 @@ Deployment DeployKubernetes(const Chain& chain, const Containers& containers,
                       fmt::arg("image", Json(containers.image).Dump()),
                       fmt::arg("volume", VolumeGibibytes(containers.retain_bytes)));
     if (const auto home = containers.homes.find(id); home != containers.homes.end()) {
+      RequireUnused(home->second);
       const auto key = [&](const char* name) {
         return Entry(name, ReadSecretFile(home->second / name));
       };

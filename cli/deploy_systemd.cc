@@ -20,10 +20,10 @@ StartLimitIntervalSec=0
 Type=exec
 ExecStart={binary} run --config /var/lib/bowhead/{name}/node.toml
 User=bowhead
-StateDirectory=bowhead/{name}
+# Named apart, a disk that is mounted at data/ is waited for, and handed to the user as well.
+StateDirectory=bowhead/{name} bowhead/{name}/data
 StateDirectoryMode=0700
 UMask=0077
-LimitNOFILE=65536
 # A core dump would hold the signing key.
 LimitCORE=0
 Restart=on-failure

@@ -11,11 +11,11 @@ deb_packages=(dpkg-dev file)
 test_packages=(
   libgtest-dev libgmock-dev libbenchmark-dev
   python3-pytest python3-grpcio python3-grpc-tools python3-pkg-resources python3-protobuf python3-yaml
-  iproute2 "${deb_packages[@]}"
+  iproute2 procps "${deb_packages[@]}"
 )
 lint_packages=(git clang-format-19 mypy)
 # These bring services with them, so only CI installs them. A test that lacks one is skipped.
-ci_packages=(prometheus systemd)
+ci_packages=(prometheus systemd systemd-container)
 
 tools_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/bowhead/tools
 

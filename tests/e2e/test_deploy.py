@@ -108,6 +108,24 @@ def test_keys_that_are_elsewhere_are_left_to_their_operator(net, out):
     assert names == {"bowhead-client-port", "bowhead-0-keys", "bowhead-1-keys", "bowhead-3-keys"}
 
 
+def test_keys_that_have_signed_are_not_started_on_empty_volumes(make_committee, out):
+    committee = make_committee().start()
+    committee.close()
+    file = committee.nodes[0].directory.with_name("committee.toml")
+    refused = deploy("kubernetes", file, out)
+    assert refused.returncode == 2 and "has signed up to round" in refused.stderr
+    assert not out.exists()
+    # Compose keeps the stores.
+    assert deploy("compose", file, out).returncode == 0
+
+
+def test_monitoring_can_read_its_files_under_a_strict_umask(net, out):
+    output(BOWHEAD, "deploy", "compose", "--committee", net, "--dir", out, umask=0o077)
+    for path in [*out.glob("prometheus/**/*"), *out.glob("grafana/**/*")]:
+        assert path.stat().st_mode & stat.S_IROTH and path.parent.stat().st_mode & stat.S_IXOTH
+    assert {stat.S_IMODE(key.stat().st_mode) for key in out.rglob("*.key")} == {0o600}
+
+
 def test_two_copies_of_a_key_are_refused(net, out):
     shutil.copytree(net.parent / "node-2", net.parent / "backup")
     refused = deploy("compose", net, out)

@@ -1,7 +1,6 @@
 """Committees on separate hosts: by the deployment guide, and from what `bowhead deploy` writes."""
 
 import json
-import re
 import shutil
 import threading
 import uuid
@@ -11,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 import yaml
+from guide import guide
 from harness import BOWHEAD, PATIENCE_SECONDS, wait_until
 from hosts import Network
-from ledger_api import ROOT
 from programs import output
 
 
@@ -27,13 +26,6 @@ def network(tmp_path):
             print(f"--- {host.name}", *host.log.read_text().splitlines()[-25:], sep="\n")
     for store in list(tmp_path.rglob("data")):
         shutil.rmtree(store)
-
-
-def guide(step):
-    """The shell blocks under a numbered heading of the guide."""
-    sections = (ROOT / "docs/deployment.md").read_text().split("\n## ")
-    [section] = [section for section in sections if section.startswith(f"{step}. ")]
-    return re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
 
 
 class Operator:

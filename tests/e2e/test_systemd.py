@@ -1,0 +1,96 @@
+"""The generated units under a real systemd, installed by the deployment guide."""
+
+import json
+import os
+import shutil
+import subprocess
+import uuid
+
+import pytest
+from guide import guide
+from harness import BOWHEAD, PATIENCE_SECONDS, background, wait_until
+from programs import output, require
+
+
+class Machine:
+    def __init__(self, init):
+        self._shell = ["nsenter", f"--target={init}", "--all", "sh", "-ec"]
+
+    def type(self, commands):
+        return output(*self._shell, f'cd /root; sudo() {{ "$@"; }}\n{commands}')
+
+    def wait_for(self, command):
+        def succeeds():
+            line = [*self._shell, command]
+            done = subprocess.run(line, capture_output=True, timeout=PATIENCE_SECONDS)
+            return done.returncode == 0
+
+        wait_until(succeeds, f"this succeeds: {command}")
+
+
+@pytest.fixture
+def machine(tmp_path):
+    """Boots this system's /usr, with Bowhead installed, in memory and with only a loopback."""
+    nspawn = require("systemd-nspawn")
+    if os.geteuid() != 0:
+        pytest.skip("only root can boot a container")
+    (tmp_path / "bin").mkdir()
+    shutil.copy(BOWHEAD, tmp_path / "bin/bowhead")
+    # With an id, the boot is not a first one, which would enable every installed service.
+    identity = uuid.uuid4().hex
+    (tmp_path / "machine-id").write_text(f"{identity}\n")
+    options = [
+        *("--directory=/", "--volatile=yes", "--private-network", f"--machine={identity}"),
+        *("--quiet", "--register=no", "--keep-unit", "--console=passive", "--link-journal=no"),
+        f"--overlay-ro=/usr/bin:{tmp_path}/bin:/usr/bin",
+        f"--bind-ro={tmp_path}/machine-id:/etc/machine-id",
+        *("--boot", "systemd.unit=basic.target"),
+    ]
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with background(nspawn, *options, **streams) as boot:
+
+        def init():
+            if boot.poll() is not None:
+                pytest.skip(f"cannot boot a container: {boot.stderr.read().decode().strip()}")
+            found = ["pgrep", "--exact", "--parent", str(boot.pid), "systemd"]
+            return subprocess.run(found, capture_output=True, text=True).stdout.strip()
+
+        machine = Machine(wait_until(init, "systemd runs"))
+        machine.wait_for("systemctl is-active basic.target")
+        machine.type("mkdir -p /etc/systemd/system")
+        yield machine
+        print(machine.type("journalctl --output=cat --lines=60"))
+        boot.terminate()
+        boot.wait(PATIENCE_SECONDS)
+
+
+def test_units_run_hardened_take_a_new_disk_and_restart_only_when_that_helps(machine):
+    [deploy, install, *_] = guide("systemd")
+    machine.type(f"""
+        for i in 0 1 2 3; do bowhead keygen --dir v$i --name v$i --address 127.0.0.1:76${{i}}0; done
+        bowhead genesis --dir . --member v?/member.toml
+        {deploy}
+        for NAME in v?; do cp committee.toml $NAME; {install} done
+    """)
+    machine.wait_for("bowhead submit --node 127.0.0.1:7601 first")
+
+    # RocksDB's background work passes the filter on system calls.
+    load = "bowhead bench --node 127.0.0.1:7601 --tx-size 64KiB --rate 200 --duration 1s"
+    machine.wait_for(f"{load} && ls /var/lib/bowhead/v0/data/*.blob")
+    assert machine.type("systemctl show --value --property=NRestarts bowhead-v0") == "0\n"
+
+    machine.type("""
+        systemctl stop bowhead-v1
+        mount -t tmpfs -o mode=755 disk /var/lib/bowhead/v1/data
+        systemctl start bowhead-v1
+    """)
+    machine.wait_for("bowhead submit --node 127.0.0.1:7611 second")
+
+    machine.type("systemctl kill --signal=KILL bowhead-v2")
+    machine.wait_for("systemctl show --property=NRestarts bowhead-v2 | grep =1")
+    machine.wait_for("bowhead submit --node 127.0.0.1:7621 third")
+    assert json.loads(machine.type("bowhead status --node 127.0.0.1:7601 --json"))["ready"]
+
+    machine.type("echo 'retian = 1' >> /var/lib/bowhead/v3/node.toml; systemctl restart bowhead-v3")
+    machine.wait_for("systemctl is-failed bowhead-v3")
+    machine.wait_for("journalctl --unit=bowhead-v3 | grep 'did you mean retain'")
