@@ -41,7 +41,7 @@ def machine(tmp_path):
     (tmp_path / "machine-id").write_text(f"{identity}\n")
     options = [
         *("--directory=/", "--volatile=yes", "--private-network", f"--machine={identity}"),
-        *("--quiet", "--register=no", "--keep-unit", "--console=passive", "--link-journal=no"),
+        *("--quiet", "--register=no", "--keep-unit", "--console=read-only", "--link-journal=no"),
         f"--overlay-ro=/usr/bin:{tmp_path}/bin:/usr/bin",
         f"--bind-ro={tmp_path}/machine-id:/etc/machine-id",
         *("--boot", "systemd.unit=basic.target"),
