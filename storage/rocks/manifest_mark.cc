@@ -22,7 +22,10 @@ std::optional<int64_t> BaseOf(const fs::path& file) {
   const std::string name = file.filename();
   if (!name.starts_with(kManifestPrefix)) return std::nullopt;
   int64_t number = 0;
-  std::from_chars(name.data() + kManifestPrefix.size(), name.data() + name.size(), number);
+  const char* const end = name.data() + name.size();
+  if (std::from_chars(name.data() + kManifestPrefix.size(), end, number).ptr != end) {
+    return std::nullopt;
+  }
   return number % (limits::kOrdinalMax / kLengthEnd) * kLengthEnd;
 }
 

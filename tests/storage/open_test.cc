@@ -207,6 +207,11 @@ TEST_F(OpenTest, RecordOfAnEarlierAndLongerManifestIsIgnored) {
   ExpectNothingLost();
 }
 
+TEST_F(OpenTest, PartialCopyOfTheManifestIsIgnored) {
+  std::ofstream(Manifest().string() + ".part") << ReadFile(Manifest()).substr(0, 100);
+  ExpectNothingLost();
+}
+
 TEST_F(OpenTest, FlippedBitInAPayloadIsNeverServed) {
   FlipBit(FileOf(".blob"), ReadFile(FileOf(".blob")).find("....."));
   Open();
