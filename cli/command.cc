@@ -4,11 +4,11 @@
 
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string/replace.hpp>
-#include <cstdio>
 #include <map>
 #include <type_traits>
 #include <utility>
 
+#include "cli/log.h"
 #include "config/committee_file.h"
 #include "config/files.h"
 #include "config/text.h"
@@ -255,7 +255,7 @@ int RunCommand(int argc, char** argv) {
     ParseAndRun(argc, argv);
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "bowhead: %s\n", error.what());
+    ReportFailure(error.what());
     return dynamic_cast<const UsageError*>(&error) != nullptr ? kExitUsage : kExitFailure;
   }
 }

@@ -4,6 +4,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <cstdio>
 #include <memory>
 
 #include "base/error.h"
@@ -43,9 +44,18 @@ spdlog::level::level_enum Level(const std::string& name) {
 void StartLog(const std::string& format, const std::string& level) {
   auto formatter = std::make_unique<spdlog::pattern_formatter>("", spdlog::pattern_time_type::utc);
   formatter->add_flag<MessageAsJson>('*').set_pattern(Pattern(ToLower(format)));
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("bowhead"));
+  spdlog::set_default_logger(spdlog::stderr_logger_mt(ToLower(format)));
   spdlog::set_formatter(std::move(formatter));
   spdlog::set_level(Level(ToLower(level)));
+}
+
+void ReportFailure(const char* cause) {
+  if (const auto log = spdlog::get("json")) {
+    log->set_level(spdlog::level::err);
+    log->error("{}", cause);
+  } else {
+    std::fprintf(stderr, "bowhead: %s\n", cause);
+  }
 }
 
 }  // namespace bowhead

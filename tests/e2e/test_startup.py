@@ -1,5 +1,6 @@
 """A start that cannot be right is refused with its cause, and loses nothing."""
 
+import json
 import shutil
 import socket
 
@@ -98,3 +99,12 @@ def test_misspelt_setting_is_named(make_committee):
     refused = bowhead("run", "--config", node.config)
     assert refused.returncode == 2
     assert "retian" in refused.stderr
+
+
+def test_json_log_holds_every_line_and_the_cause_of_an_exit_at_any_level(make_committee):
+    node = make_committee(validators=1).start("--log-format", "json")[0]
+    second = bowhead("run", "--config", node.config, "--log-format", "JSON", "--log-level", "off")
+    line = json.loads(second.stderr)
+    assert second.returncode == 1 and line["level"] == "error" and "in use" in line["message"]
+    lines = [json.loads(line) for line in node.log().splitlines()]
+    assert lines[0].keys() == {"time", "level", "message"} and "starts at" in lines[0]["message"]
