@@ -67,6 +67,9 @@ def metrics_in(expression):
 def test_dashboard_and_alerts_rest_on_metrics_that_exist(committee, stack, prometheus):
     dashboard = json.loads((stack / "grafana/dashboards/bowhead.json").read_text())
     targets = [target for panel in dashboard["panels"] for target in panel["targets"]]
+    # Over a range, a tile would keep its last value through an outage.
+    tiles = [panel for panel in dashboard["panels"] if panel["type"] == "stat"]
+    assert {target.get("instant") for tile in tiles for target in tile["targets"]} == {True}
     committee[0].acknowledge("shop", committee[0].submit(b"first").index)
     with Load(committee.nodes[:1]):
         for target in targets:
