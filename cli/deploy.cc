@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 
@@ -13,7 +14,10 @@
 #include "config/client_credentials.h"
 #include "config/committee_file.h"
 #include "config/key_file.h"
+#include "config/node_file.h"
 #include "config/units.h"
+#include "storage/open.h"
+#include "storage/watermark.h"
 
 namespace bowhead {
 namespace {
@@ -157,7 +161,7 @@ void DefineCompose(Command command) {
 void DefineKubernetes(Command command) {
   const auto options = ContainerOptions(command);
   command.Option("--namespace", options->name_space, "One that no other committee uses")
-      .Example("bowhead deploy kubernetes --committee net/committee.toml --dir manifests")
+      .Example("bowhead deploy kubernetes --committee cluster/committee.toml --dir manifests")
       .Action([options] {
         const std::string& name = options->name_space;
         if (name.empty() || name.size() > 63 || name.front() == '-' || name.back() == '-' ||
@@ -185,5 +189,21 @@ const Registration kRegistration(25, "deploy", "Write what runs a committee", De
 }  // namespace
 
 std::string Containers::ServiceName(ValidatorId id) { return fmt::format("bowhead-{}", id.value); }
+
+bool Containers::HasStore() const {
+  return std::ranges::any_of(
+      homes, [](const auto& home) { return IsStarted(home.second / kDataDirectory); });
+}
+
+void Containers::RequireUnusedKeys(std::string_view why) const {
+  for (const auto& [id, home] : homes) {
+    if (IsStarted(home / kDataDirectory) || Watermark::Read(home / kSignedRoundFile) > 0) {
+      throw UsageError(
+          "the key in {} has run before, and {}, so it would sign its rounds again and fork the "
+          "chain: make a new committee with `bowhead genesis`",
+          home.string(), why);
+    }
+  }
+}
 
 }  // namespace bowhead

@@ -35,6 +35,12 @@ struct Containers {
 
   static std::string ServiceName(ValidatorId id);
 
+  // Whether some validator here has a started store in its directory.
+  bool HasStore() const;
+  // For a committee that starts without any store, where no peer can tell a key what it has signed.
+  // Throws UsageError, with `why` there is none, if a key here shows signs of use.
+  void RequireUnusedKeys(std::string_view why) const;
+
   std::string image;
   uint64_t retain_bytes = 0;
   // The directory of each validator whose keys are on this host.

@@ -105,6 +105,7 @@ std::string Quote(const std::string& text) {
 
 Deployment DeployCompose(const Chain& chain, const Containers& containers, int base_port) {
   CheckBasePort(base_port, chain.size());
+  if (!containers.HasStore()) containers.RequireUnusedKeys("no validator has its store in data/");
   std::string compose = fmt::format("name: bowhead-{:.8}\nservices:\n", ShortChainId(chain));
   std::string prometheus(kPrometheus);
   for (const ValidatorId id : chain.everyone()) {

@@ -3,9 +3,7 @@
 #include "cli/deploy.h"
 #include "cli/output.h"
 #include "config/key_file.h"
-#include "config/node_file.h"
 #include "config/text.h"
-#include "storage/watermark.h"
 
 namespace bowhead {
 namespace {
@@ -199,16 +197,6 @@ std::string Entry(std::string_view name, std::string_view text) {
 // Compaction and the window above the floor need room beyond the budget.
 uint64_t VolumeGibibytes(uint64_t retain_bytes) { return 2 * (retain_bytes >> 30) + 4; }
 
-// With every store empty, no peer could tell a key what it has signed.
-void RequireUnused(const std::filesystem::path& home) {
-  if (const int64_t round = Watermark::Read(home / kSignedRoundFile); round > 0) {
-    throw UsageError(
-        "the key in {} has signed up to round {}, and on empty volumes it would sign those rounds "
-        "again and fork the chain: make a new committee with `bowhead genesis`",
-        home.string(), round);
-  }
-}
-
 }  // namespace
 
 Deployment DeployKubernetes(const Chain& chain, const Containers& containers,
@@ -218,6 +206,7 @@ Deployment DeployKubernetes(const Chain& chain, const Containers& containers,
         "a committee of one cannot start on an empty volume, as it has no peer to say what it has "
         "signed: use systemd or compose");
   }
+  containers.RequireUnusedKeys("the volumes start empty");
   const auto fill = [&](std::string_view pattern, const auto&... more) {
     return fmt::format(fmt::runtime(pattern), fmt::arg("namespace", name_space),
                        fmt::arg("peer", Containers::kPeerPort),
@@ -239,7 +228,6 @@ Deployment DeployKubernetes(const Chain& chain, const Containers& containers,
                       fmt::arg("image", Json(containers.image).Dump()),
                       fmt::arg("volume", VolumeGibibytes(containers.retain_bytes)));
     if (const auto home = containers.homes.find(id); home != containers.homes.end()) {
-      RequireUnused(home->second);
       const auto key = [&](const char* name) {
         return Entry(name, ReadSecretFile(home->second / name));
       };
@@ -254,7 +242,8 @@ Deployment DeployKubernetes(const Chain& chain, const Containers& containers,
   }
   advice +=
       "\nsecrets.yaml holds private keys: keep it out of version control.\n"
-      "The volumes start empty, so the first start waits for every validator.\n";
+      "The volumes start empty, so the first start waits for every validator, and none of these\n"
+      "keys may have run before.\n";
   return {{{"bowhead.yaml", manifests},
            {"secrets.yaml", secrets, Access::kSecret},
            {"monitoring/alerts.yml", std::string(kAlertRules)},

@@ -140,6 +140,11 @@ void CreateStore(const fs::path& directory, const PublicKey& owner) {
   });
 }
 
+bool IsStarted(const fs::path& directory) {
+  return Checked(directory,
+                 [&] { return fs::exists(directory) && !DatabaseFiles(directory).empty(); });
+}
+
 OpenedStore OpenStore(const fs::path& directory, const Chain& chain, ValidatorId owner,
                       uint64_t retain_bytes) {
   return Checked(directory, [&] { return Open(directory, chain, owner, retain_bytes); });

@@ -14,6 +14,9 @@ namespace bowhead {
 // only a quorum of peers. Throws UsageError if the directory holds anything.
 void CreateStore(const std::filesystem::path& directory, const PublicKey& owner);
 
+// Whether a validator has run on this directory.
+bool IsStarted(const std::filesystem::path& directory);
+
 struct OpenedStore {
   // Formatted, and locked against other processes.
   std::unique_ptr<Engine> engine;

@@ -108,15 +108,21 @@ def test_keys_that_are_elsewhere_are_left_to_their_operator(net, out):
     assert names == {"bowhead-client-port", "bowhead-0-keys", "bowhead-1-keys", "bowhead-3-keys"}
 
 
-def test_keys_that_have_signed_are_not_started_on_empty_volumes(make_committee, out):
+@pytest.mark.parametrize("elsewhere", ["data", "signed-round"])
+def test_keys_that_have_run_are_not_started_without_their_stores(make_committee, out, elsewhere):
     committee = make_committee().start()
-    committee.close()
-    file = committee.nodes[0].directory.with_name("committee.toml")
-    refused = deploy("kubernetes", file, out)
-    assert refused.returncode == 2 and "has signed up to round" in refused.stderr
-    assert not out.exists()
-    # Compose keeps the stores.
-    assert deploy("compose", file, out).returncode == 0
+    committee.kill_all()
+    for node in committee.nodes:
+        (node.directory / elsewhere).rename(node.directory / "elsewhere")
+
+    def is_refused(target):
+        done = deploy(target, committee.directory / "committee.toml", out)
+        return done.returncode == 2 and "has run before" in done.stderr and not out.exists()
+
+    assert is_refused("kubernetes")
+    # Compose uses the stores, if they are in place.
+    assert is_refused("compose") == (elsewhere == "data")
+    assert (out / "compose.yaml").exists() == (elsewhere != "data")
 
 
 def test_monitoring_can_read_its_files_under_a_strict_umask(net, out):

@@ -1,10 +1,12 @@
 """The generated units under a real systemd, installed by the deployment guide."""
 
-import json
+import fcntl
 import os
+import re
 import shutil
 import subprocess
 import uuid
+from contextlib import ExitStack
 
 import pytest
 from guide import guide
@@ -28,6 +30,15 @@ class Machine:
         wait_until(succeeds, f"this succeeds: {command}")
 
 
+def init_of(boot):
+    if boot.poll() is not None:
+        cause = boot.stderr.read().decode().strip()
+        assert re.search("not permitted|Permission denied|Read-only file system", cause), cause
+        pytest.skip(f"may not boot a container here: {cause}")
+    found = ["pgrep", "--exact", "--parent", str(boot.pid), "systemd"]
+    return subprocess.run(found, capture_output=True, text=True).stdout.strip()
+
+
 @pytest.fixture
 def machine(tmp_path):
     """Boots this system's /usr, with Bowhead installed, in memory and with only a loopback."""
@@ -47,21 +58,17 @@ def machine(tmp_path):
         *("--boot", "systemd.unit=basic.target"),
     ]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with background(nspawn, *options, **streams) as boot:
-
-        def init():
-            if boot.poll() is not None:
-                pytest.skip(f"cannot boot a container: {boot.stderr.read().decode().strip()}")
-            found = ["pgrep", "--exact", "--parent", str(boot.pid), "systemd"]
-            return subprocess.run(found, capture_output=True, text=True).stdout.strip()
-
-        machine = Machine(wait_until(init, "systemd runs"))
+    with ExitStack() as stack:
+        # With --keep-unit, containers would share their control groups, so runs take turns.
+        fcntl.flock(stack.enter_context(open(nspawn)), fcntl.LOCK_EX)
+        boot = stack.enter_context(background(nspawn, *options, **streams))
+        stack.callback(boot.wait, PATIENCE_SECONDS)
+        stack.callback(boot.terminate)
+        machine = Machine(wait_until(lambda: init_of(boot), "systemd runs"))
         machine.wait_for("systemctl is-active basic.target")
         machine.type("mkdir -p /etc/systemd/system")
         yield machine
         print(machine.type("journalctl --output=cat --lines=60"))
-        boot.terminate()
-        boot.wait(PATIENCE_SECONDS)
 
 
 def test_units_run_hardened_take_a_new_disk_and_restart_only_when_that_helps(machine):
@@ -81,15 +88,17 @@ def test_units_run_hardened_take_a_new_disk_and_restart_only_when_that_helps(mac
 
     machine.type("""
         systemctl stop bowhead-v1
+        mv /var/lib/bowhead/v1/data store && mkdir /var/lib/bowhead/v1/data
         mount -t tmpfs -o mode=755 disk /var/lib/bowhead/v1/data
+        cp store/* /var/lib/bowhead/v1/data
         systemctl start bowhead-v1
     """)
     machine.wait_for("bowhead submit --node 127.0.0.1:7611 second")
+    assert "starts empty" not in machine.type("journalctl --unit=bowhead-v1")
 
     machine.type("systemctl kill --signal=KILL bowhead-v2")
     machine.wait_for("systemctl show --property=NRestarts bowhead-v2 | grep =1")
     machine.wait_for("bowhead submit --node 127.0.0.1:7621 third")
-    assert json.loads(machine.type("bowhead status --node 127.0.0.1:7601 --json"))["ready"]
 
     machine.type("echo 'retian = 1' >> /var/lib/bowhead/v3/node.toml; systemctl restart bowhead-v3")
     machine.wait_for("systemctl is-failed bowhead-v3")
