@@ -47,8 +47,8 @@ bool Inbound::Attach(ValidatorId peer, Lane lane, const std::string& process,
   return true;
 }
 
-void Inbound::Allow(ValidatorId peer) {
-  peers_[peer.value].allowed = true;
+void Inbound::Allow(ValidatorId peer, bool allowed) {
+  peers_[peer.value].allowed = allowed;
   for (const Lane lane : kLanes) ReadNext(peer, lane);
 }
 

@@ -42,8 +42,8 @@ class Inbound {
   // Replaces the peer's earlier stream on that lane. Returns false, and leaves the call alone, if
   // another process has a stream open as that peer.
   bool Attach(ValidatorId peer, Lane lane, const std::string& process, const ServerCallPtr& call);
-  // Nothing is read from a peer before this.
-  void Allow(ValidatorId peer);
+  // No read is started while a peer is not allowed, as it is at first.
+  void Allow(ValidatorId peer, bool allowed);
   WorkShares& shares() { return shares_; }
 
   // From any thread.

@@ -141,7 +141,7 @@ void Transport::OnLaneUp(ValidatorId peer) {
   events_.link(peer, true);
   // A process signs only after it has heard a quorum. Hearing only the peers that have accepted it
   // keeps a second process with the same key from getting that far.
-  inbound_.Allow(peer);
+  inbound_.Allow(peer, true);
 }
 
 void Transport::OnLaneDown(ValidatorId peer, grpc::StatusCode code, const std::string& cause) {
@@ -155,6 +155,8 @@ void Transport::OnLaneDown(ValidatorId peer, grpc::StatusCode code, const std::s
   if (link.up) {
     link = {.down_since = now};
     events_.link(peer, false);
+    // Its streams may be back first, and any answer or fetch that they prompt would be dropped.
+    inbound_.Allow(peer, false);
     warn("lost the link to");
   } else if (code == grpc::FAILED_PRECONDITION || code == grpc::ALREADY_EXISTS) {
     warn("was refused by");

@@ -56,6 +56,30 @@ TEST_F(TransportTest, RelinksARestartedPeerAndQueuesNothingMeanwhile) {
   EXPECT_EQ(RoundIn(one->received().front()), Round(2));
 }
 
+TEST_F(TransportTest, ReadsAReturningPeerOnlyOnceItCanAnswer) {
+  const auto zero = Start(0);
+  auto one = Start(1);
+  ASSERT_TRUE(Links(*zero, {kOne}));
+  one.reset();
+  ASSERT_TRUE(Links(*zero, {}));
+
+  Transport::Options elsewhere = OptionsOf(1);
+  elsewhere.listen = FreeAddress();
+  Endpoint unreachable(committee_, elsewhere);
+  ASSERT_TRUE(Links(unreachable, {kZero}));
+  unreachable.transport().Send({kZero}, BlockBy(1));
+  const auto two = Start(2);
+  ASSERT_TRUE(Links(*two, {kZero}));
+  two->transport().Send({kZero}, BlockBy(2));
+  ASSERT_TRUE(Receives(*zero, 1));
+  EXPECT_EQ(zero->received().front().from, kTwo);
+
+  // Something now answers at its address.
+  one = Start(1);
+  ASSERT_TRUE(Receives(*zero, 2));
+  EXPECT_EQ(zero->received().back().from, kOne);
+}
+
 TEST_F(TransportTest, EveryLoggedLossOfALinkIsFollowedByItsReturn) {
   const auto zero = Start(0);
   for (int restarts = 0; restarts < 3; ++restarts) {
