@@ -2,6 +2,7 @@
 
 import queue
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import grpc
@@ -88,6 +89,28 @@ def peer_stream(committee, lane, sender, sender_committee):
             outbox.put(None)
 
 
+@contextmanager
+def answering_for(committee, node):
+    """Accepts the peers' streams at a stopped node's address, and discards what they send."""
+
+    def accept(messages, _context):
+        yield b""
+        for _ in messages:
+            pass
+
+    member = members(committee)[node.id]
+    identity = ((node.directory / "tls.key").read_bytes(), member["certificate"].encode())
+    lanes = dict.fromkeys(["Live", "Bulk"], grpc.stream_stream_rpc_method_handler(accept))
+    handler = grpc.method_handlers_generic_handler("bowhead.v1.Peer", lanes)
+    server = grpc.server(ThreadPoolExecutor(len(lanes) * len(committee.nodes)), [handler])
+    server.add_secure_port(member["address"], grpc.ssl_server_credentials([identity]))
+    server.start()
+    try:
+        yield
+    finally:
+        server.stop(None).wait()
+
+
 @pytest.fixture
 def send_as_member(committee):
     """Takes validator 3's place, and sends messages to validator 0 until it has read them all."""
@@ -99,7 +122,10 @@ def send_as_member(committee):
         return metrics(committee[0])['bowhead_peer_received_bytes_total{peer="3"}']
 
     def send(lane, messages):
-        with peer_stream(committee, lane, committee[3], committee) as (call, outbox):
+        with (
+            answering_for(committee, committee[3]),
+            peer_stream(committee, lane, committee[3], committee) as (call, outbox),
+        ):
             next(call)
             goal = received() + sum(map(len, messages))
             for message in messages:
